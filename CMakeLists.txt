@@ -1,0 +1,32 @@
+cmake_minimum_required(VERSION 3.25)
+project(Ikada VERSION 0.1.0 LANGUAGES CXX)
+
+option(IKADA_TESTS "Build the tests and the simulator" ON)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
+                    -Wno-missing-field-initializers)
+
+find_package(PkgConfig REQUIRED)
+find_package(absl REQUIRED)
+find_package(Boost REQUIRED)
+find_package(fmt REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(tl-expected REQUIRED)
+pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
+pkg_check_modules(uring REQUIRED IMPORTED_TARGET liburing)
+
+foreach(folder base protocol raft wal storage client dataplane cli bench)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+
+if(IKADA_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

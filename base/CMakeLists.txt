@@ -1,0 +1,7 @@
+add_library(ikada_base address.cc aligned_buffer.cc assert.cc crc32c.cc entry.cc error.cc
+                       io/twin_record.cc io/udp_port.cc)
+target_include_directories(ikada_base PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(ikada_base PUBLIC tl::expected PRIVATE PkgConfig::isal)
+
+add_library(ikada_uring io/uring_disk.cc)
+target_link_libraries(ikada_uring PUBLIC ikada_base PRIVATE PkgConfig::uring)

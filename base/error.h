@@ -1,0 +1,37 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <tl/expected.hpp>
+#include <utility>
+
+namespace ikada {
+
+// Bad input, described for the person who has to fix it.
+struct Error {
+  std::string message;
+};
+
+template <class T = void>
+using Expected = tl::expected<T, Error>;
+
+[[nodiscard]] inline tl::unexpected<Error> fail(std::string message) {
+  return tl::unexpected(Error{std::move(message)});
+}
+
+// Passes on the error of a failed result that has another value type.
+template <class T>
+[[nodiscard]] tl::unexpected<Error> fail(const Expected<T>& failed) {
+  return tl::unexpected(failed.error());
+}
+
+// A dead end, such as a failed sync or a damaged file, after which a node may promise nothing more.
+// Caught only where the node runs, which then exits with what() as the reason.
+class Fatal : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+std::string errno_text(int number);
+
+}  // namespace ikada

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "base/aligned_buffer.h"
+#include "base/codec.h"
+#include "base/error.h"
+#include "base/ids.h"
+#include "base/io/disk.h"
+
+namespace ikada {
+
+// The small record at the head of a file, which says what the file is, whose it is, and where its
+// contents begin. It is stored in each of the first two blocks, one after the other, so that
+// neither a torn write nor one damaged block can lose it.
+class TwinRecord {
+ public:
+  static constexpr uint64_t kBlocks = 2;
+
+  struct Format {
+    uint32_t magic;
+    uint32_t version;
+    const char* noun;  // for messages
+  };
+
+  TwinRecord(DiskFile file, Format format, ReplicaId owner);
+
+  // Blocks. Throws Fatal unless the file holds this format and belongs to this owner.
+  template <class T>
+  T read_now() {
+    auto record = decode<T>(read_newest_copy());
+    if (!record) throw unreadable();
+    return *std::move(record);
+  }
+
+  template <class T>
+  void write_now(const T& record) {
+    start_write(record);
+    finish_now();
+  }
+
+  template <class T>
+  void start_write(const T& record) {
+    encode_at(prepare_block(encoded_size(record)), record);
+    write_next_copy();
+  }
+
+  // Moves a write along. Returns true once, when both copies have become durable.
+  bool poll();
+  void finish_now();
+  bool writing() const { return copies_started_ > 0; }
+
+ private:
+  Bytes read_newest_copy();
+  char* prepare_block(size_t record_bytes);
+  void write_next_copy();
+  Fatal unreadable() const;
+
+  DiskFile file_;
+  Format format_;
+  ReplicaId owner_;
+  uint64_t serial_ = 0;
+  AlignedBuffer blocks_;
+  Io io_;
+  uint64_t last_copy_ = 1;
+  uint64_t copies_started_ = 0;
+};
+
+}  // namespace ikada

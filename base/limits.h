@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+
+namespace ikada {
+
+constexpr size_t kKiB = 1024;
+constexpr size_t kMiB = 1024 * kKiB;
+
+// What users can run into.
+constexpr size_t kMaxKeyBytes = 1 * kKiB;
+constexpr size_t kMaxValueBytes = 1 * kMiB;
+constexpr size_t kMaxVoters = 9;
+constexpr size_t kMaxSessions = 65'536;
+
+// The wire.
+constexpr size_t kMinMtu = 1280;
+constexpr size_t kDefaultMtu = 1500;
+constexpr size_t kMaxMtu = 9000;
+constexpr size_t kIpAndUdpHeaderBytes = 28;
+constexpr size_t kMaxMessageBytes = 16 * kMiB;
+constexpr size_t kMaxWriteRequestBytes = kMaxValueBytes + 2 * kMaxKeyBytes;
+constexpr size_t kMaxReadRequestBytes = 3 * kMaxKeyBytes;
+
+// How far a session's sequence numbers may run ahead of its floor.
+constexpr size_t kMaxRequestsInFlight = 1024;
+
+// An AppendEntries with one entry of this size fills a datagram at the default MTU.
+constexpr size_t kMaxEntryPayloadBytes = 1368;
+
+// The unit of all disk I/O. It is a whole number of physical sectors on any supported device.
+constexpr size_t kBlockBytes = 4 * kKiB;
+
+}  // namespace ikada
