@@ -28,6 +28,11 @@ struct Tail {
   Bytes bytes;
 };
 
+// A size in seven-bit groups, lowest first, each with its top bit set if another follows.
+struct Varint {
+  size_t value = 0;
+};
+
 template <class T>
 concept Scalar = std::integral<T> || std::is_enum_v<T>;
 
@@ -42,8 +47,12 @@ class Encoder {
 
   void put(Scalar auto value) { sink_(bytes_of(value)); }
   void put(Tail tail) { sink_(tail.bytes); }
+  void put(Varint size) {
+    for (; size.value >= 0x80; size.value >>= 7) put(static_cast<uint8_t>(size.value | 0x80));
+    put(static_cast<uint8_t>(size.value));
+  }
   void put(Bytes bytes) {
-    put_varint(bytes.size());
+    put(Varint{bytes.size()});
     sink_(bytes);
   }
   template <Record T>
@@ -52,7 +61,7 @@ class Encoder {
   }
   template <class T>
   void put(const std::vector<T>& elements) {
-    put_varint(elements.size());
+    put(Varint{elements.size()});
     for (const T& element : elements) put(element);
   }
   template <class... Ts>
@@ -62,11 +71,6 @@ class Encoder {
   }
 
  private:
-  void put_varint(size_t value) {
-    for (; value >= 0x80; value >>= 7) put(static_cast<uint8_t>(value | 0x80));
-    put(static_cast<uint8_t>(value));
-  }
-
   Sink sink_;
 };
 

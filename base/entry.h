@@ -10,7 +10,7 @@ namespace ikada {
 
 // A command that is larger than one entry is a run of kPart entries closed by a kCommand. A change
 // of leader may cut such a run short; the next leader's kNoOp then discards it.
-enum class EntryKind : uint8_t { kNoOp, kCommand, kPart, kLast = kPart };
+enum class EntryKind : uint8_t { kNoOp, kCommand, kPart, kMembership, kLast = kMembership };
 
 // One Raft log entry. It has the same encoding on the wire, in memory and on disk.
 struct Entry {

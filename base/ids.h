@@ -36,6 +36,7 @@ using ClusterId = Id<struct ClusterTag, uint64_t>;
 using NodeId = Id<struct NodeTag, uint32_t>;
 using ShardId = Id<struct ShardTag, uint16_t>;
 using SessionId = Id<struct SessionTag, uint64_t>;
+using Incarnation = Id<struct IncarnationTag, uint64_t>;  // drawn at random for each new log
 using Keyspace = Id<struct KeyspaceTag, uint32_t>;
 
 using Term = Counter<struct TermTag>;

@@ -11,6 +11,7 @@ constexpr size_t kMiB = 1024 * kKiB;
 constexpr size_t kMaxKeyBytes = 1 * kKiB;
 constexpr size_t kMaxValueBytes = 1 * kMiB;
 constexpr size_t kMaxVoters = 9;
+constexpr size_t kMaxMembers = 2 * kMaxVoters;
 constexpr size_t kMaxSessions = 65'536;
 
 // The wire.
@@ -18,15 +19,16 @@ constexpr size_t kMinMtu = 1280;
 constexpr size_t kDefaultMtu = 1500;
 constexpr size_t kMaxMtu = 9000;
 constexpr size_t kIpAndUdpHeaderBytes = 28;
-constexpr size_t kMaxMessageBytes = 16 * kMiB;
+constexpr size_t kMaxMessageBytes = 2 * kMaxValueBytes;
 constexpr size_t kMaxWriteRequestBytes = kMaxValueBytes + 2 * kMaxKeyBytes;
 constexpr size_t kMaxReadRequestBytes = 3 * kMaxKeyBytes;
+constexpr size_t kMaxOperationsPerRequest = 128;
 
 // How far a session's sequence numbers may run ahead of its floor.
 constexpr size_t kMaxRequestsInFlight = 1024;
 
 // An AppendEntries with one entry of this size fills a datagram at the default MTU.
-constexpr size_t kMaxEntryPayloadBytes = 1368;
+constexpr size_t kMaxEntryPayloadBytes = 1360;
 
 // The unit of all disk I/O. It is a whole number of physical sectors on any supported device.
 constexpr size_t kBlockBytes = 4 * kKiB;

@@ -1,34 +1,61 @@
 #pragma once
 
-#include <algorithm>
 #include <vector>
 
 #include "base/address.h"
+#include "base/error.h"
 #include "base/ids.h"
 
 namespace ikada {
 
+enum class Seat : uint8_t {
+  kLearner,
+  kVoter,
+  kIncoming,  // votes only in the new half of a joint membership
+  kOutgoing,  // votes only in the old half, and then leaves
+  kLast = kOutgoing,
+};
+
 struct Member {
   NodeId id;
   Address address;
+  Incarnation incarnation;
+  Seat seat = Seat::kVoter;
+
+  bool in_old_half() const { return seat == Seat::kVoter || seat == Seat::kOutgoing; }
+  bool in_new_half() const { return seat == Seat::kVoter || seat == Seat::kIncoming; }
+  bool votes() const { return seat != Seat::kLearner; }
 
   bool operator==(const Member&) const = default;
-  static auto fields(auto& self) { return std::tie(self.id, self.address); }
+  static auto fields(auto& self) {
+    return std::tie(self.id, self.address, self.incarnation, self.seat);
+  }
 };
 
 constexpr size_t majority_of(size_t voters) { return voters / 2 + 1; }
 
-// The replicas of one shard.
+// The replicas of one shard. While voters change it is joint: every decision then needs a majority
+// of the old half and a majority of the new (dissertation section 4.3).
 struct Membership {
-  std::vector<Member> voters;
+  Index index;       // of the entry that set it
+  NodeId newest_id;  // ids are never used twice
+  std::vector<Member> members;
 
-  const Member* find(NodeId id) const {
-    const auto found = std::ranges::find(voters, id, &Member::id);
-    return found == voters.end() ? nullptr : &*found;
-  }
+  const Member* find(NodeId id) const;
+  bool is_voter(NodeId id) const;
+  bool joint() const;
+
+  // The first step towards `target`, a list of voters and learners: joint if the voters differ.
+  [[nodiscard]] Expected<Membership> step_towards(const std::vector<Member>& target) const;
+
+  // The second step, in which the outgoing voters leave.
+  Membership settled() const;
 
   bool operator==(const Membership&) const = default;
-  static auto fields(auto& self) { return std::tie(self.voters); }
+  static auto fields(auto& self) { return std::tie(self.index, self.newest_id, self.members); }
 };
+
+// Whether these members could run a shard: within the limits, with a voter, and all distinct.
+[[nodiscard]] Expected<> check_members(const std::vector<Member>& members);
 
 }  // namespace ikada

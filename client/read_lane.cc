@@ -1,0 +1,193 @@
+#include "client/read_lane.h"
+
+namespace ikada::client {
+namespace {
+
+using namespace protocol;
+
+// What a read counts for in the window. Its reply is what fills buffers, and that size is unknown.
+constexpr size_t kBytesPerRead = 2 * kKiB;
+
+ReadMode mode_of(ReadOptions options) {
+  if (options.stale) return ReadMode::kStale;
+  return options.from != 0 ? ReadMode::kFromAnyReplica : ReadMode::kFromLeader;
+}
+
+}  // namespace
+
+ReadLane::ReadLane(Router& router, const LaneOptions& options, uint64_t seed)
+    : router_(router),
+      options_(options),
+      max_body_bytes_(std::min(kMaxReadRequestBytes, router.transport().max_unsplit_bytes() -
+                                                         encoded_size(Envelope{{}, Read{}}))),
+      first_id_(seed) {}
+
+ReadLane::ReadRequest* ReadLane::open(ReadOptions options, bool is_scan, Instant now) {
+  if (requests_.full()) return nullptr;
+  ReadRequest& request = requests_.push();
+  request.open(now + options_.timeout);
+  request.options = options;
+  request.is_scan = is_scan;
+  request.in_flight = false;
+  request.answered = 0;
+  return &request;
+}
+
+bool ReadLane::submit(Bytes key, ReadOptions options, Callback& done, Instant now) {
+  ReadRequest* request = requests_.empty() ? nullptr : &requests_.back();
+  const bool joins = request != nullptr && !request->is_scan && request->options == options &&
+                     request->accepts(encoded_size(key), max_body_bytes_, now, options_);
+  if (!joins) request = open(options, false, now);
+  if (request == nullptr) return false;
+  encode_onto(request->body, key);
+  request->callbacks.push_back(std::move(done));
+  return true;
+}
+
+bool ReadLane::submit(const Scan& scan, ReadOptions options, Callback& done, Instant now) {
+  ReadRequest* request = open(options, true, now);
+  if (request == nullptr) return false;
+  encode_onto(request->body, scan);
+  request->callbacks.push_back(std::move(done));
+  return true;
+}
+
+std::optional<Address> ReadLane::route(ReadOptions options) const {
+  if (options.from != 0) return router_.address_of(NodeId{options.from});
+  return options.stale ? router_.any_node() : router_.leader();
+}
+
+void ReadLane::send(Instant now) {
+  if (term_ != router_.term()) {
+    term_ = router_.term();
+    for (size_t position = 0; position < requests_.size(); ++position) land(position);
+  }
+  searching_ = false;
+  for (size_t position = cursor_; position < requests_.size(); ++position) {
+    const ReadRequest& request = requests_[position];
+    if (!request.done && !request.in_flight) {
+      if (!pacer_.has_room(in_flight_ * kBytesPerRead)) break;
+      const std::optional<Address> to = route(request.options);
+      searching_ |= !to;
+      if (to) transmit(position, *to, now);
+    }
+    if (!searching_) cursor_ = position + 1;
+  }
+  if (searching_ || (in_flight_ > 0 && !router_.leader())) router_.search(now);
+}
+
+void ReadLane::transmit(size_t position, Address to, Instant now) {
+  ReadRequest& request = requests_[position];
+  Read read{first_id_ + position * kIdsPerRequest + request.answered, mode_of(request.options),
+            options_.keyspace, Get{{request.body}}};
+  if (request.is_scan) read.query = *decode<Scan>(request.body);
+  router_.send(to, read);
+  if (!options_.batch) router_.end_datagram();
+  request.sent_at = now;
+  request.ever_sent = request.in_flight = true;
+  ++in_flight_;
+  next_check_ = std::min(next_check_, now + pacer_.patience());
+}
+
+// The request is no longer in flight. Unless it is done, it will be sent again.
+void ReadLane::land(size_t position) {
+  if (!std::exchange(requests_[position].in_flight, false)) return;
+  --in_flight_;
+  cursor_ = std::min(cursor_, position);
+}
+
+bool ReadLane::handle(const ReadReply& reply, Instant now) {
+  const uint64_t offset = reply.id - first_id_;
+  const size_t position = offset / kIdsPerRequest;
+  if (position >= requests_.size()) return true;
+  ReadRequest& request = requests_[position];
+  if (request.done || !request.ever_sent || offset % kIdsPerRequest != request.answered)
+    return true;
+
+  if (request.in_flight) pacer_.measured(now - request.sent_at);
+  pacer_.delivered(kBytesPerRead);
+  land(position);
+  const bool well_formed =
+      request.is_scan ? answer_scan(request, reply) : answer_get(request, reply.answers.bytes);
+  retire();
+  return well_formed;
+}
+
+bool ReadLane::answer_get(ReadRequest& request, Bytes answers) {
+  size_t count = request.answered;
+  const auto asked_for = [&](const Found&) { return ++count <= request.callbacks.size(); };
+  if (!all_decoded<Found>(answers, asked_for)) return false;
+
+  Bytes keys = request.body;
+  for (; request.answered < count; ++request.answered) {
+    take_front<Bytes>(keys);
+    const auto found = take_front<Found>(answers);
+    const bool absent = found.version == Version{};
+    request.callbacks[request.answered]({.status = absent ? Status::kNotFound : Status::kOk,
+                                         .reason = absent ? kNoSuchKey : "",
+                                         .version = found.version.value,
+                                         .value = found.value});
+  }
+  request.body.erase(0, request.body.size() - keys.size());
+  request.done = request.body.empty();
+  return true;
+}
+
+bool ReadLane::answer_scan(ReadRequest& request, const ReadReply& reply) {
+  ResultView result{.more = !reply.complete};
+  const bool well_formed = all_decoded<Row>(reply.answers.bytes, [&](const Row& row) {
+    result.rows.push_back({row.key, row.value, row.version.value});
+    return true;
+  });
+  if (!well_formed || (result.more && result.rows.empty())) return false;
+  request.done = true;
+  request.callbacks.front()(result);
+  return true;
+}
+
+void ReadLane::retire() {
+  for (; !requests_.empty() && requests_.front().done; first_id_ += kIdsPerRequest) {
+    requests_.front().close();
+    requests_.pop();
+    if (cursor_ > 0) --cursor_;
+  }
+}
+
+std::string_view ReadLane::why_unanswered(const ReadRequest& request) const {
+  if (request.options.from == 0 || !router_.ever_answered()) return timeout_reason(router_);
+  return route(request.options) ? "the chosen node did not answer in time"
+                                : "the chosen node is not a member of the cluster";
+}
+
+void ReadLane::tick(Instant now) {
+  while (!requests_.empty() && requests_.front().deadline <= now) {
+    ReadRequest& request = requests_.front();
+    land(0);
+    request.fail(Status::kUnavailable, why_unanswered(request), request.answered);
+    retire();
+  }
+  if (now < next_check_) return;
+
+  next_check_ = kNever;
+  const size_t in_flight_before = in_flight_;
+  for (size_t position = 0; position < requests_.size(); ++position) {
+    const ReadRequest& request = requests_[position];
+    if (!request.in_flight) continue;
+    const Instant due = request.sent_at + pacer_.patience();
+    if (due > now) {
+      next_check_ = std::min(next_check_, due);
+      continue;
+    }
+    if (request.options.from == 0) router_.doubt();
+    land(position);
+  }
+  if (in_flight_ < in_flight_before) pacer_.timed_out();
+}
+
+Instant ReadLane::deadline() const {
+  if (requests_.empty()) return kNever;
+  const Instant deadline = std::min(requests_.front().deadline, next_check_);
+  return searching_ ? std::min(deadline, router_.next_search()) : deadline;
+}
+
+}  // namespace ikada::client

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <ikada/client.h>
+
+#include <string>
+#include <vector>
+
+#include "base/limits.h"
+#include "base/time.h"
+#include "client/router.h"
+
+namespace ikada::client {
+
+struct LaneOptions {
+  Duration timeout;
+  Keyspace keyspace;
+  bool batch = true;
+};
+
+// Operations that travel in one message and share a deadline.
+struct Request {
+  std::string body;
+  std::vector<Callback> callbacks;
+  Instant deadline;
+  Instant sent_at;
+  bool ever_sent = false;
+  bool done = false;
+
+  void open(Instant due) {
+    body.clear();
+    callbacks.clear();
+    deadline = due;
+    ever_sent = done = false;
+  }
+
+  // Whether an operation can join without overfilling the message or losing much of its time.
+  bool accepts(size_t bytes, size_t max_body_bytes, Instant now, const LaneOptions& options) const {
+    return options.batch && !ever_sent && !done && body.size() + bytes <= max_body_bytes &&
+           callbacks.size() < kMaxOperationsPerRequest &&
+           deadline >= now + options.timeout - options.timeout / 64;
+  }
+
+  // Lets go of the callbacks, and of a buffer that is too large to keep for the next request.
+  void close() {
+    callbacks.clear();
+    if (body.capacity() > 2 * kMaxMtu) std::string().swap(body);
+  }
+
+  void fail(Status status, std::string_view reason, size_t first = 0) {
+    done = true;
+    const ResultView result{.status = status, .reason = reason};
+    for (size_t i = first; i < callbacks.size(); ++i) callbacks[i](result);
+  }
+};
+
+constexpr std::string_view kNoSuchKey = "no such key";
+
+// Why a request that changed nothing ran out of time.
+inline std::string_view timeout_reason(const Router& router) {
+  if (!router.ever_answered()) {
+    return "no node answered; check that the nodes are running and that the settings are this "
+           "cluster's";
+  }
+  return router.leader() ? "the cluster did not answer in time"
+                         : "no leader was found in time; a majority of the nodes must be up";
+}
+
+}  // namespace ikada::client

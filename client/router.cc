@@ -1,0 +1,46 @@
+#include "client/router.h"
+
+#include <algorithm>
+
+namespace ikada::client {
+namespace {
+
+constexpr Duration kSearchInterval = 10ms;
+
+}  // namespace
+
+Router::Router(protocol::Transport& transport, std::vector<Address> seeds)
+    : transport_(transport), seeds_(std::move(seeds)) {}
+
+std::optional<Address> Router::address_of(NodeId node) const {
+  const Member* member = membership_.find(node);
+  return member != nullptr ? std::optional(member->address) : std::nullopt;
+}
+
+void Router::handle(Address from, const protocol::Moved& moved) {
+  last_heard_ = from;
+  const bool from_leader = moved.sender == moved.leader && moved.term >= term_;
+  if (from_leader || membership_.members.empty() || moved.membership.index > membership_.index) {
+    membership_ = moved.membership;
+  }
+  if (from_leader) {
+    term_ = moved.term;
+    leader_ = from;
+    confirmed_ = true;
+    return;
+  }
+  if (from == leader_ && moved.term >= term_) confirmed_ = false;
+  const std::optional<Address> named = address_of(moved.leader);
+  if (named && named != from && moved.term > term_) send(*named, protocol::Locate{});
+}
+
+void Router::search(Instant now) {
+  if (now < next_search_) return;
+  next_search_ = now + kSearchInterval;
+  for (const Address seed : seeds_) send(seed, protocol::Locate{});
+  for (const Member& member : membership_.members) {
+    if (std::ranges::count(seeds_, member.address) == 0) send(member.address, protocol::Locate{});
+  }
+}
+
+}  // namespace ikada::client

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "protocol/messages.h"
+#include "protocol/transport.h"
+
+namespace ikada::client {
+
+// Knows where the cluster's nodes are and which one leads, and asks them all when in doubt.
+class Router {
+ public:
+  Router(protocol::Transport& transport, std::vector<Address> seeds);
+
+  template <class... Ts>
+  void send(Address to, protocol::Message message, const Ts&... tail) {
+    transport_.send(to, protocol::Envelope{{}, std::move(message)}, tail...);
+  }
+  void end_datagram() { transport_.end_datagram(); }
+  const protocol::Transport& transport() const { return transport_; }
+
+  // Set only once that node has itself claimed to lead, and until it falls silent.
+  std::optional<Address> leader() const { return confirmed_ ? leader_ : std::nullopt; }
+  Term term() const { return term_; }
+
+  std::optional<Address> address_of(NodeId node) const;
+
+  // The leader, or without one the node that spoke last.
+  std::optional<Address> any_node() const { return confirmed_ ? leader_ : last_heard_; }
+  bool ever_answered() const { return last_heard_.has_value(); }
+
+  void handle(Address from, const protocol::Moved& moved);
+
+  // A request has gone unanswered for too long.
+  void doubt() { confirmed_ = false; }
+
+  // Asks every node who leads, unless it did so a moment ago.
+  void search(Instant now);
+  Instant next_search() const { return next_search_; }
+
+ private:
+  protocol::Transport& transport_;
+  std::vector<Address> seeds_;
+  Membership membership_;
+  Term term_;
+  std::optional<Address> leader_;
+  bool confirmed_ = false;
+  std::optional<Address> last_heard_;
+  Instant next_search_;
+};
+
+}  // namespace ikada::client

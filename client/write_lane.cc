@@ -1,0 +1,218 @@
+#include "client/write_lane.h"
+
+#include "base/overloaded.h"
+
+namespace ikada::client {
+namespace {
+
+using namespace protocol;
+
+constexpr size_t kMaxQueuedBytes = 16 * kMiB;
+
+// The cluster evicts the sessions that have been idle longest. Replacing an idle one first spares
+// the next write an unknown outcome.
+constexpr Duration kIdleSessionLifetime = 10s;
+
+const size_t kMaxBodyBytes = kMaxEntryPayloadBytes - encoded_size(Command(Write{}));
+
+void describe(Declined declined, ResultView& result) {
+  const auto set = [&](Status status, std::string_view reason) {
+    result.status = status;
+    result.reason = reason;
+  };
+  switch (declined) {
+    case Declined::kNotFound:
+      return set(Status::kNotFound, kNoSuchKey);
+    case Declined::kNotANumber:
+      return set(Status::kRefused, "the key's value is not a whole number that fits 64 bits");
+    case Declined::kOverflow:
+      return set(Status::kRefused, "the sum would not fit a signed 64-bit number");
+    case Declined::kDiskFull:
+      return set(Status::kUnavailable, "the cluster's disks are full; delete keys or add space");
+  }
+}
+
+}  // namespace
+
+WriteLane::WriteLane(Router& router, const LaneOptions& options, uint64_t seed)
+    : router_(router), options_(options), random_(seed), nonce_(random_.next()) {}
+
+bool WriteLane::submit(const Operation& operation, Callback& done, Instant now) {
+  const size_t bytes = encoded_size(operation);
+  if (bytes_queued_ + bytes > kMaxQueuedBytes) return false;
+  if (requests_.empty() && session_ && now - last_answer_ > kIdleSessionLifetime) lose_session();
+  if (requests_.empty() || !requests_.back().accepts(bytes, kMaxBodyBytes, now, options_)) {
+    if (requests_.full()) return false;
+    requests_.push().open(now + options_.timeout);
+  }
+  encode_onto(requests_.back().body, operation);
+  requests_.back().callbacks.push_back(std::move(done));
+  bytes_queued_ += bytes;
+  return true;
+}
+
+void WriteLane::send(Instant now) {
+  if (requests_.empty()) return;
+  const std::optional<Address> leader = router_.leader();
+  if (!leader) return router_.search(now);
+  if (term_ != router_.term()) {
+    term_ = router_.term();
+    rewind();
+  }
+  if (!session_) return open_session(*leader, now);
+  for (; cursor_ < requests_.size() && pacer_.has_room(bytes_in_flight_); ++cursor_) {
+    const WriteRequest& request = requests_[cursor_];
+    if (request.done) continue;
+    const Transport& transport = router_.transport();
+    if (transport.backlogged() || !transport.has_room(request.body.size() + kKiB)) return;
+    if (!awaits_answer()) quiet_since_ = now;
+    bytes_in_flight_ += request.body.size();
+    transmit(cursor_, *leader, now);
+  }
+}
+
+void WriteLane::open_session(Address leader, Instant now) {
+  if (opening_) return;
+  opening_ = true;
+  quiet_since_ = now;
+  router_.send(leader, Submit{}, Command(OpenSession{nonce_, previous_session_}));
+}
+
+void WriteLane::transmit(size_t position, Address leader, Instant now) {
+  WriteRequest& request = requests_[position];
+  request.attempt = next_attempt_++;
+  request.sent_at = now;
+  request.ever_sent = true;
+  const Write write{session_, sequence_at(position), floor_, options_.keyspace,
+                    false,    {request.body}};
+  router_.send(leader, Submit{request.attempt, {}}, Command(write));
+  if (!options_.batch) router_.end_datagram();
+}
+
+void WriteLane::rewind() {
+  cursor_ = 0;
+  bytes_in_flight_ = 0;
+  opening_ = false;
+  first_attempt_since_rewind_ = next_attempt_;
+}
+
+void WriteLane::handle(const SessionOpened& opened, Instant now) {
+  if (session_ || opened.nonce != nonce_) return;
+  session_ = opened.session;
+  opening_ = false;
+  last_answer_ = now;
+}
+
+bool WriteLane::handle(const WriteReply& reply, Instant now) {
+  const size_t position = reply.sequence - floor_;
+  if (reply.session != session_ || position >= requests_.size()) return true;
+  WriteRequest& request = requests_[position];
+  if (request.done || !request.ever_sent) return true;
+  last_answer_ = quiet_since_ = now;
+
+  if (reply.verdict == Verdict::kNoSession) {
+    lose_session();
+  } else if (reply.verdict == Verdict::kGap && reply.attempt >= first_attempt_since_rewind_) {
+    pacer_.lost();
+    rewind();
+  } else if (reply.verdict == Verdict::kApplied) {
+    size_t count = 0;
+    const auto counted = [&](const OperationResult&) { return ++count > 0; };
+    if (!all_decoded<OperationResult>(reply.results.bytes, counted)) return false;
+    if (count != request.callbacks.size()) return false;
+    if (reply.attempt == request.attempt) {
+      pacer_.measured(now - request.sent_at);
+      chase_lost_replies(position, now);
+    }
+    pacer_.delivered(request.body.size());
+    mark_done(position);
+    complete(request, reply.results.bytes);
+  }
+  retire();
+  return true;
+}
+
+// Replies come in log order, so a request that was sent before an answered one lost its reply.
+void WriteLane::chase_lost_replies(size_t answered, Instant now) {
+  const std::optional<Address> leader = router_.leader();
+  if (!leader || answered >= cursor_) return;
+  for (size_t position = 0; position < answered; ++position) {
+    const WriteRequest& request = requests_[position];
+    if (!request.done && request.attempt < requests_[answered].attempt) {
+      transmit(position, *leader, now);
+    }
+  }
+}
+
+void WriteLane::complete(WriteRequest& request, Bytes results) {
+  for (const Callback& done : request.callbacks) {
+    ResultView result;
+    std::visit(Overloaded{
+                   [&](Written written) { result.version = written.version.value; },
+                   [&](Added added) {
+                     result.version = added.version.value;
+                     result.sum = added.sum;
+                   },
+                   [&](Declined declined) { describe(declined, result); },
+               },
+               take_front<OperationResult>(results));
+    done(result);
+  }
+}
+
+// What was sent under the lost session can no longer be told from a repeat, so it is not resent.
+void WriteLane::lose_session() {
+  previous_session_ = std::exchange(session_, {});
+  nonce_ = random_.next();
+  rewind();
+  for (size_t position = 0; position < requests_.size(); ++position) {
+    WriteRequest& request = requests_[position];
+    if (request.ever_sent && !request.done) {
+      request.fail(Status::kUnknown, "the session expired; the write may have happened");
+    }
+  }
+}
+
+void WriteLane::mark_done(size_t position) {
+  requests_[position].done = true;
+  if (position < cursor_) bytes_in_flight_ -= requests_[position].body.size();
+}
+
+void WriteLane::retire() {
+  for (; !requests_.empty() && requests_.front().done; ++floor_) {
+    bytes_queued_ -= requests_.front().body.size();
+    requests_.front().close();
+    requests_.pop();
+    if (cursor_ > 0) --cursor_;
+  }
+}
+
+void WriteLane::tick(Instant now) {
+  while (!requests_.empty() && requests_.front().deadline <= now) {
+    WriteRequest& request = requests_.front();
+    mark_done(0);
+    // Even a refusal proves nothing: the network may have delivered that same send twice.
+    if (request.ever_sent) {
+      request.fail(Status::kUnknown, "no answer came in time; the write may have happened");
+    } else {
+      request.fail(Status::kUnavailable, timeout_reason(router_));
+    }
+    retire();
+  }
+  // A large request that the leader is still pulling is not silence.
+  if (router_.transport().backlogged()) quiet_since_ = now;
+  if (awaits_answer() && now >= quiet_since_ + pacer_.patience()) {
+    pacer_.timed_out();
+    router_.doubt();
+    rewind();
+  }
+}
+
+Instant WriteLane::deadline() const {
+  if (requests_.empty()) return kNever;
+  Instant deadline = requests_.front().deadline;
+  if (awaits_answer()) deadline = std::min(deadline, quiet_since_ + pacer_.patience());
+  return router_.leader() ? deadline : std::min(deadline, router_.next_search());
+}
+
+}  // namespace ikada::client

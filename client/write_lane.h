@@ -1,0 +1,67 @@
+#pragma once
+
+#include "base/random.h"
+#include "base/ring_queue.h"
+#include "client/pacer.h"
+#include "client/request.h"
+#include "protocol/commands.h"
+
+namespace ikada::client {
+
+// A client's writes, in order. It keeps a session with the cluster, and resends each request under
+// one sequence number until it is answered or out of time.
+class WriteLane {
+ public:
+  WriteLane(Router& router, const LaneOptions& options, uint64_t seed);
+
+  // Takes `done` only if it returns true.
+  [[nodiscard]] bool submit(const protocol::Operation& operation, Callback& done, Instant now);
+
+  void handle(const protocol::SessionOpened& opened, Instant now);
+  [[nodiscard]] bool handle(const protocol::WriteReply& reply, Instant now);
+
+  // Ends what is out of time, and notices silence.
+  void tick(Instant now);
+  void send(Instant now);
+  Instant deadline() const;
+
+ private:
+  struct WriteRequest : Request {
+    uint64_t attempt = 0;
+  };
+
+  uint64_t sequence_at(size_t position) const { return floor_ + position; }
+  bool awaits_answer() const { return bytes_in_flight_ > 0 || opening_; }
+
+  void open_session(Address leader, Instant now);
+  void transmit(size_t position, Address leader, Instant now);
+  void rewind();
+  void chase_lost_replies(size_t answered, Instant now);
+  void complete(WriteRequest& request, Bytes results);
+  void lose_session();
+  void mark_done(size_t position);
+  void retire();
+
+  Router& router_;
+  LaneOptions options_;
+  Random random_;
+  Pacer pacer_;
+
+  SessionId session_;
+  SessionId previous_session_;
+  uint64_t nonce_;
+  bool opening_ = false;
+  Instant last_answer_;
+  Instant quiet_since_;
+  Term term_;
+
+  RingQueue<WriteRequest> requests_{kMaxRequestsInFlight};
+  uint64_t floor_ = 1;  // the sequence number of the first request
+  size_t cursor_ = 0;   // the requests before this position are in flight or done
+  size_t bytes_queued_ = 0;
+  size_t bytes_in_flight_ = 0;
+  uint64_t next_attempt_ = 1;
+  uint64_t first_attempt_since_rewind_ = 0;
+};
+
+}  // namespace ikada::client

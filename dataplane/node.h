@@ -1,0 +1,54 @@
+#pragma once
+
+#include <atomic>
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "base/error.h"
+#include "base/limits.h"
+#include "base/membership.h"
+#include "base/timing.h"
+#include "dataplane/dpdk/settings.h"
+
+namespace ikada::dataplane {
+
+constexpr size_t kMinMemoryBytes = 96 * kMiB;
+constexpr size_t kMinLogBytes = 32 * kMiB;
+
+// Everything that node.toml and the node's identity say, already checked.
+struct NodeSettings {
+  ClusterId cluster;
+  NodeId id;
+  Address address;
+
+  // The nodes that `init` named, this one included. Empty for a node that joins a cluster later.
+  std::vector<Member> founders;
+
+  std::filesystem::path data_folder;  // holds the identity
+  std::filesystem::path log_folder;
+  std::filesystem::path pages_folder;
+
+  Timing timing;
+  size_t mtu = kDefaultMtu;
+
+  // The bound on resident memory, not counting DPDK's own. Most of it is the buffer pool.
+  size_t memory_bytes = 1024 * kMiB;
+
+  // How much log may gather between checkpoints, and how much more is kept for lagging followers.
+  size_t log_bytes = 512 * kMiB;
+
+  // With a core of its own the worker is pinned and spins. Without one it sleeps when idle.
+  std::optional<unsigned> core;
+  std::optional<dpdk::Settings> dpdk;
+};
+
+// What is left of `memory_bytes` for the buffer pool.
+size_t buffer_pool_bytes(size_t memory_bytes);
+
+// Runs one node on the calling thread, logging through spdlog. The first run creates the log and
+// the pages. Once `stop` is set it hands over any leadership and returns. An error says why the
+// node could not start; Fatal is thrown when it cannot go on.
+[[nodiscard]] Expected<> run_node(const NodeSettings& settings, const std::atomic<bool>& stop);
+
+}  // namespace ikada::dataplane

@@ -1,0 +1,150 @@
+#pragma once
+
+// Messages larger than a datagram. The sender opens with one burst of fragments, and the receiver
+// pulls each further burst, naming exactly what it lacks. So a large message cannot overrun the
+// receiver, and a lost fragment costs one fragment.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/time.h"
+#include "protocol/packer.h"
+
+namespace ikada::protocol {
+
+// A bounded set of partly transferred messages. Small buffers are kept for the next message.
+template <class Transfer>
+class TransferTable {
+ public:
+  std::span<Transfer> active() { return {slots_.data(), count_}; }
+  std::span<const Transfer> active() const { return {slots_.data(), count_}; }
+
+  bool has_room(size_t bytes) const {
+    return count_ < kMaxTransfers && bytes_ + bytes <= kMaxBytes;
+  }
+
+  Transfer* find(Address peer, uint64_t message) {
+    for (Transfer& transfer : active()) {
+      if (transfer.message == message && transfer.peer == peer) return &transfer;
+    }
+    return nullptr;
+  }
+
+  Transfer& add(Address peer, uint64_t message, size_t bytes) {
+    IKADA_ASSERT(has_room(bytes));
+    if (count_ == slots_.size()) slots_.emplace_back();
+    Transfer& transfer = slots_[count_++];
+    transfer.peer = peer;
+    transfer.message = message;
+    transfer.bytes.resize(bytes);
+    bytes_ += bytes;
+    return transfer;
+  }
+
+  void remove(Transfer& transfer) {
+    bytes_ -= transfer.bytes.size();
+    if (transfer.bytes.capacity() > kKeptBytes) std::string().swap(transfer.bytes);
+    std::swap(transfer, slots_[--count_]);
+  }
+
+  Instant deadline() const {
+    Instant earliest = kNever;
+    for (const Transfer& transfer : active()) earliest = std::min(earliest, transfer.deadline);
+    return earliest;
+  }
+
+  // Removes each transfer that is due, unless `keep(transfer)` returns true.
+  void expire(Instant now, auto keep) {
+    for (size_t position = count_; position-- > 0;) {
+      Transfer& transfer = slots_[position];
+      if (transfer.deadline <= now && !keep(transfer)) remove(transfer);
+    }
+  }
+
+ private:
+  static constexpr size_t kMaxTransfers = 256;
+  static constexpr size_t kMaxBytes = 3 * kMaxMessageBytes;
+  static constexpr size_t kKeptBytes = 8 * kKiB;
+
+  std::vector<Transfer> slots_;
+  size_t count_ = 0;
+  size_t bytes_ = 0;
+};
+
+class Splitter {
+ public:
+  // `first_message` must differ between runs, or a receiver could join halves of two messages.
+  Splitter(Packer& packer, uint64_t first_message);
+
+  bool has_room(size_t message_bytes) const { return table_.has_room(message_bytes); }
+
+  // Whether a message still waits to be pulled, so that a later one would overtake it.
+  bool backlogged() const;
+
+  // Calls `fill(char*)` to write the message, and sends its opening burst.
+  void send(Address to, size_t message_bytes, Instant now, auto fill) {
+    Outgoing& outgoing = table_.add(to, next_message_++, message_bytes);
+    fill(outgoing.bytes.data());
+    send_burst(outgoing, Pull{outgoing.message, 0, 0, ~uint64_t{0}}, now);
+  }
+
+  void handle(Address from, const Pull& pull, Instant now);
+  void tick(Instant now);
+  Instant deadline() const { return table_.deadline(); }
+
+ private:
+  struct Outgoing {
+    Address peer;
+    uint64_t message = 0;
+    std::string bytes;
+    Instant deadline;
+  };
+
+  void send_burst(Outgoing& outgoing, const Pull& pull, Instant now);
+
+  Packer& packer_;
+  uint64_t next_message_;
+  size_t stride_bytes_;
+  TransferTable<Outgoing> table_;
+};
+
+class Assembler {
+ public:
+  explicit Assembler(Packer& packer) : packer_(packer) {}
+
+  static bool well_formed(const Fragment& fragment);
+
+  // Takes a well-formed fragment, and calls `deliver(Bytes)` if it completes a message.
+  void handle(Address from, const Fragment& fragment, Instant now, auto deliver) {
+    if (Incoming* whole = absorb(from, fragment, now)) {
+      deliver(Bytes(whole->bytes));
+      table_.remove(*whole);
+    }
+  }
+
+  void tick(Instant now);
+  Instant deadline() const { return table_.deadline(); }
+
+ private:
+  struct Incoming {
+    Address peer;
+    uint64_t message = 0;
+    std::string bytes;
+    Instant deadline;
+    std::vector<bool> held;
+    size_t stride_bytes = 0;
+    size_t first_missing = 0;
+    uint16_t turn = 0;
+    unsigned silent_turns = 0;
+  };
+
+  Incoming* find_or_open(Address from, const Fragment& fragment);
+  Incoming* absorb(Address from, const Fragment& fragment, Instant now);
+  void pull(Incoming& incoming, Instant now);
+
+  Packer& packer_;
+  TransferTable<Incoming> table_;
+};
+
+}  // namespace ikada::protocol

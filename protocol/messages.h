@@ -1,0 +1,177 @@
+#pragma once
+
+// Every message that a Transport carries. docs/protocol.md describes the exchanges.
+
+#include <variant>
+
+#include "base/codec.h"
+#include "base/ids.h"
+#include "base/membership.h"
+#include "protocol/status.h"
+
+namespace ikada::protocol {
+
+// Asks any replica who leads.
+struct Locate {
+  static auto fields(auto&) { return std::tie(); }
+};
+
+// Answers a Locate, and any request that only the leader can serve.
+struct Moved {
+  Term term;
+  NodeId sender;
+  NodeId leader;  // none while there is no leader
+  Membership membership;
+
+  static auto fields(auto& self) {
+    return std::tie(self.term, self.sender, self.leader, self.membership);
+  }
+};
+
+// Asks the leader to put a Command into the log.
+struct Submit {
+  uint64_t attempt = 0;  // echoed, so that the client can tell which send was answered
+  Tail command;
+
+  static auto fields(auto& self) { return std::tie(self.attempt, self.command); }
+};
+
+struct SessionOpened {
+  uint64_t nonce = 0;
+  SessionId session;
+
+  static auto fields(auto& self) { return std::tie(self.nonce, self.session); }
+};
+
+enum class Verdict : uint8_t {
+  kApplied,  // now or by an earlier send
+  kGap,      // an earlier sequence number is missing
+  kBelowFloor,
+  kNoSession,
+  kLast = kNoSession,
+};
+
+struct WriteReply {
+  uint64_t attempt = 0;
+  SessionId session;
+  uint64_t sequence = 0;
+  Verdict verdict = Verdict::kApplied;
+  Tail results;  // when applied, an OperationResult for each operation
+
+  static auto fields(auto& self) {
+    return std::tie(self.attempt, self.session, self.sequence, self.verdict, self.results);
+  }
+};
+
+enum class ReadMode : uint8_t { kFromLeader, kFromAnyReplica, kStale, kLast = kStale };
+
+struct Get {
+  Tail keys;  // each as Bytes
+
+  static auto fields(auto& self) { return std::tie(self.keys); }
+};
+
+struct Scan {
+  Bytes begin;
+  Bytes end;  // excluded; empty for the end of the keyspace
+  uint32_t limit = 0;
+
+  static auto fields(auto& self) { return std::tie(self.begin, self.end, self.limit); }
+};
+
+struct Read {
+  uint64_t id = 0;
+  ReadMode mode = ReadMode::kFromLeader;
+  Keyspace keyspace;
+  std::variant<Get, Scan> query;
+
+  static auto fields(auto& self) { return std::tie(self.id, self.mode, self.keyspace, self.query); }
+};
+
+// The answer for one key of a Get. Version 0 means that the key is absent.
+struct Found {
+  Version version;
+  Bytes value;
+
+  static auto fields(auto& self) { return std::tie(self.version, self.value); }
+};
+
+struct Row {
+  Bytes key;
+  Version version;
+  Bytes value;
+
+  static auto fields(auto& self) { return std::tie(self.key, self.version, self.value); }
+};
+
+// A Found for each of a Get's first keys, or a Scan's first Rows.
+struct ReadReply {
+  uint64_t id = 0;
+  bool complete = false;  // otherwise the client asks again for the rest
+  Tail answers;
+
+  static auto fields(auto& self) { return std::tie(self.id, self.complete, self.answers); }
+};
+
+struct StatusRequest {
+  uint64_t id = 0;
+
+  static auto fields(auto& self) { return std::tie(self.id); }
+};
+
+struct StatusReply {
+  uint64_t id = 0;
+  ReplicaStatus status;
+
+  static auto fields(auto& self) { return std::tie(self.id, self.status); }
+};
+
+// Takes effect only on the membership that it was based on, so a repeat does nothing.
+struct ChangeMembership {
+  uint64_t id = 0;
+  Index based_on;
+  std::vector<Member> target;
+
+  static auto fields(auto& self) { return std::tie(self.id, self.based_on, self.target); }
+};
+
+struct TransferLeadership {
+  uint64_t id = 0;
+  Term term;
+  NodeId target;
+
+  static auto fields(auto& self) { return std::tie(self.id, self.term, self.target); }
+};
+
+// Says that a change has begun, or why not. Status shows when it has finished.
+struct AdminReply {
+  uint64_t id = 0;
+  std::string refusal;
+
+  static auto fields(auto& self) { return std::tie(self.id, self.refusal); }
+};
+
+// From one replica to another. The dataplane defines the body.
+struct PeerMessage {
+  NodeId from;
+  Incarnation to;  // so that a wiped node is never taken for the member that it used to be
+  Tail body;
+
+  static auto fields(auto& self) { return std::tie(self.from, self.to, self.body); }
+};
+
+using Message =
+    std::variant<Locate, Moved, Submit, SessionOpened, WriteReply, Read, ReadReply, StatusRequest,
+                 StatusReply, ChangeMembership, TransferLeadership, AdminReply, PeerMessage>;
+
+struct Envelope {
+  ShardId shard;
+  Message message;
+
+  static auto fields(auto& self) { return std::tie(self.shard, self.message); }
+};
+
+// Whether a decoded Read keeps to every limit.
+[[nodiscard]] bool well_formed(const Read& read);
+
+}  // namespace ikada::protocol
