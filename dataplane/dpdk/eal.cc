@@ -1,0 +1,194 @@
+#include "dataplane/dpdk/eal.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <rte_dev.h>
+#include <rte_eal.h>
+#include <rte_errno.h>
+#include <rte_ethdev.h>
+#include <rte_log.h>
+#include <rte_pci.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <sstream>
+#include <vector>
+
+#include "base/bytes.h"
+#include "base/limits.h"
+
+namespace ikada::dpdk {
+namespace {
+
+// For the drivers' own rings and tables.
+constexpr size_t kDriverMemoryBytes = 32 * kMiB;
+
+// The device without the arguments for its driver.
+std::string name_of(const std::string& device) { return device.substr(0, device.find(',')); }
+
+std::optional<rte_pci_addr> pci_address(const std::string& device) {
+  rte_pci_addr address{};
+  if (rte_pci_addr_parse(name_of(device).c_str(), &address) != 0) return std::nullopt;
+  return address;
+}
+
+bool is_pci(const std::string& device) { return pci_address(device).has_value(); }
+
+Expected<> check_present(const std::string& device) {
+  if (name_of(device).empty()) {
+    return fail("no DPDK device is set; name a PCI address or a virtual device");
+  }
+  const auto address = pci_address(device);
+  if (!address) return {};
+  std::array<char, PCI_PRI_STR_SIZE> name{};
+  rte_pci_device_name(&*address, name.data(), name.size());
+  std::error_code ignored;
+  if (std::filesystem::exists(fmt::format("/sys/bus/pci/devices/{}", name.data()), ignored)) {
+    return {};
+  }
+  return fail(fmt::format("there is no PCI device {}; `lspci -D` lists them", name.data()));
+}
+
+// EAL always sets the thread's affinity, so leaving it alone means naming the CPUs that it has.
+Expected<std::vector<unsigned>> choose_cpus(std::optional<unsigned> core) {
+  if (core) {
+    const long count = sysconf(_SC_NPROCESSORS_CONF);
+    if (*core < count) return std::vector{*core};
+    return fail(fmt::format("there is no core {}; choose one from 0 to {}", *core, count - 1));
+  }
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) {
+    return fail("cannot read this thread's CPUs: " + errno_text(errno));
+  }
+  std::vector<unsigned> cpus;
+  for (unsigned cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
+    if (CPU_ISSET(cpu, &allowed)) cpus.push_back(cpu);
+  }
+  return cpus;
+}
+
+// Without shared configuration there is no lock file or socket for two nodes to fight over.
+std::vector<std::string> eal_arguments(const Settings& settings, const std::vector<unsigned>& cpus,
+                                       size_t memory_bytes) {
+  std::vector<std::string> arguments{
+      "ikada", "--no-shconf", "--no-telemetry", "--file-prefix=ikada", "--log-level=warning",
+      fmt::format("--lcores=0@({})", fmt::join(cpus, ",")),
+      // By default EAL would take every PCI device that it has a driver for.
+      is_pci(settings.device) ? "--allow=" + settings.device : "--no-pci"};
+  if (settings.huge_pages) {
+    arguments.emplace_back("--in-memory");
+  } else {
+    arguments.emplace_back("--no-huge");
+    arguments.push_back(fmt::format("-m{}", divide_up(memory_bytes + kDriverMemoryBytes, kMiB)));
+  }
+  return arguments;
+}
+
+Expected<> initialise(std::vector<std::string> arguments, bool huge_pages) {
+  std::vector<char*> argv;
+  argv.reserve(arguments.size() + 1);
+  for (std::string& argument : arguments) argv.push_back(argument.data());
+  argv.push_back(nullptr);
+  if (rte_eal_init(static_cast<int>(arguments.size()), argv.data()) >= 0) return {};
+
+  const int error = rte_errno;
+  if (error == EALREADY) return fail("DPDK can be started only once in a process");
+  // EAL reports a machine without huge pages as EACCES.
+  if (huge_pages && (error == EACCES || error == ENOMEM)) {
+    return fail("DPDK cannot get huge pages; " + huge_page_advice());
+  }
+  return fail(fmt::format("DPDK did not start: {}", rte_strerror(error)));
+}
+
+std::string unknown_device_advice(const std::string& name) {
+  if (name.starts_with("net_")) {
+    return fmt::format("no driver for '{}'; correct the name, or install {}", name,
+                       debian_package(name));
+  }
+  return fmt::format(
+      "'{0}' is neither a PCI address nor a virtual device; for the kernel's interface of that "
+      "name, write 'net_af_xdp0,iface={0}'",
+      name);
+}
+
+Expected<> create_virtual_device(const std::string& device) {
+  const int result = rte_dev_probe(device.c_str());
+  if (result == 0) return {};
+  // This is how DPDK says that no bus knows the name.
+  if (result == -EFAULT) return fail(unknown_device_advice(name_of(device)));
+  return fail(
+      fmt::format("cannot create '{}'; check its arguments, and that its interface exists{}",
+                  device, geteuid() == 0 ? "" : "; most virtual devices also need root"));
+}
+
+// By name, since some drivers add ports that nobody asked for.
+Expected<uint16_t> find_port(const std::string& device) {
+  rte_dev_iterator iterator{};
+  if (rte_eth_iterator_init(&iterator, name_of(device).c_str()) == 0) {
+    const uint16_t port_id = rte_eth_iterator_next(&iterator);
+    if (port_id != RTE_MAX_ETHPORTS) {
+      rte_eth_iterator_cleanup(&iterator);
+      return port_id;
+    }
+  }
+  if (!is_pci(device)) return fail(fmt::format("'{}' is not an Ethernet device", device));
+  return fail(fmt::format(
+      "DPDK cannot drive {0}; bind it with `dpdk-devbind.py --bind=vfio-pci {0}` and install its "
+      "driver (on Debian, a librte-net-* package){1}",
+      name_of(device), geteuid() == 0 ? "" : "; run as root, or with access to /dev/vfio"));
+}
+
+}  // namespace
+
+// The last byte is held back, so that a full buffer still ends in a zero.
+CapturedLog::CapturedLog() : stream_(fmemopen(buffer_.data(), buffer_.size() - 1, "w")) {
+  rte_openlog_stream(stream_);
+}
+
+CapturedLog::~CapturedLog() {
+  rte_openlog_stream(stderr);
+  if (stream_ != nullptr) std::fclose(stream_);
+}
+
+std::string CapturedLog::text() const {
+  std::istringstream lines(buffer_.data());
+  std::string text;
+  for (std::string line; std::getline(lines, line);) text += "\n  " + line;
+  return text;
+}
+
+Expected<std::unique_ptr<Eal>> Eal::start(const Settings& settings, std::optional<unsigned> core,
+                                          size_t memory_bytes) {
+  if (const auto present = check_present(settings.device); !present) return fail(present);
+  const auto cpus = choose_cpus(core);
+  if (!cpus) return fail(cpus);
+  const auto started =
+      initialise(eal_arguments(settings, *cpus, memory_bytes), settings.huge_pages);
+  if (!started) return fail(started);
+
+  std::unique_ptr<Eal> eal(new Eal);
+  // Left to rte_eal_init, a bad virtual device would be reported with pages of EAL's usage.
+  if (!is_pci(settings.device)) {
+    if (const auto created = create_virtual_device(settings.device); !created) return fail(created);
+  }
+  const auto port_id = find_port(settings.device);
+  if (!port_id) return fail(port_id);
+  eal->port_id_ = *port_id;
+  return eal;
+}
+
+Eal::~Eal() { rte_eal_cleanup(); }
+
+std::string debian_package(std::string name) {
+  name.erase(name.find_last_not_of("0123456789") + 1);
+  std::ranges::replace(name, '_', '-');
+  return fmt::format("librte-{}{}", name, RTE_VER_YEAR + (RTE_VER_MONTH == 11 ? 1 : 0));
+}
+
+std::string huge_page_advice() {
+  return "reserve some with `sysctl vm.nr_hugepages=256`, or set huge_pages = false";
+}
+
+}  // namespace ikada::dpdk

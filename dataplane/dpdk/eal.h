@@ -1,0 +1,57 @@
+#pragma once
+
+#include <array>
+#include <cstdio>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "base/error.h"
+#include "dataplane/dpdk/settings.h"
+
+namespace ikada::dpdk {
+
+// While it lives, DPDK's log is kept off the terminal, to be shown if set-up fails.
+class CapturedLog {
+ public:
+  CapturedLog();
+  CapturedLog(const CapturedLog&) = delete;
+  CapturedLog& operator=(const CapturedLog&) = delete;
+  ~CapturedLog();
+
+  // The first lines logged, each indented and preceded by a line break.
+  std::string text() const;
+
+ private:
+  std::array<char, 4096> buffer_{};
+  std::FILE* stream_;
+};
+
+// DPDK's environment abstraction layer, confined to one device and sharing nothing with other
+// processes. It can be started once in a process's life, and must outlive all that DPDK allocates.
+class Eal {
+ public:
+  // The calling thread becomes DPDK's only one. `memory_bytes` is what the caller will allocate.
+  [[nodiscard]] static Expected<std::unique_ptr<Eal>> start(const Settings& settings,
+                                                            std::optional<unsigned> core,
+                                                            size_t memory_bytes);
+
+  Eal(const Eal&) = delete;
+  Eal& operator=(const Eal&) = delete;
+  ~Eal();
+
+  uint16_t port_id() const { return port_id_; }
+
+ private:
+  Eal() = default;
+
+  uint16_t port_id_ = 0;
+};
+
+// The package of a driver or a virtual device: librte-net-af-packet23 for "net_af_packet0".
+std::string debian_package(std::string name);
+
+// What to do when DPDK runs out of memory that was to come from huge pages.
+std::string huge_page_advice();
+
+}  // namespace ikada::dpdk

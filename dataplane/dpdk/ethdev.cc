@@ -1,0 +1,149 @@
+#include "dataplane/dpdk/ethdev.h"
+
+#include <fmt/format.h>
+#include <rte_errno.h>
+#include <rte_ethdev.h>
+#include <rte_mbuf.h>
+#include <rte_mbuf_pool_ops.h>
+
+#include <algorithm>
+
+#include "base/limits.h"
+
+namespace ikada::dpdk {
+namespace {
+
+// Several senders' bursts of a thousand datagrams can arrive while the worker is busy.
+constexpr uint16_t kReceiveDescriptors = 4096;
+constexpr uint16_t kSendDescriptors = 2048;
+
+// A pool's ring is a power of two with one slot unused.
+constexpr unsigned kPoolBuffers = 8191;
+constexpr unsigned kCachedBuffers = 256;
+static_assert(kPoolBuffers >
+                  kReceiveDescriptors + kSendDescriptors + 2 * Nic::kBurst + kCachedBuffers * 3 / 2,
+              "with full rings, sending could leave nothing to receive into");
+
+constexpr size_t kFrameOverheadBytes = RTE_ETHER_HDR_LEN + RTE_ETHER_CRC_LEN;
+
+// A whole frame fits one buffer, so a payload is always contiguous. Drivers allow for two VLAN
+// tags, and some round a buffer down to whole KiB.
+size_t buffer_bytes(size_t mtu) {
+  return RTE_PKTMBUF_HEADROOM + round_up(mtu + kFrameOverheadBytes + 2 * RTE_VLAN_HLEN, kKiB);
+}
+
+// At worst every buffer starts a page of its own.
+size_t pool_bytes(size_t mtu) {
+  const size_t object_bytes = RTE_CACHE_LINE_SIZE + sizeof(rte_mbuf) + buffer_bytes(mtu);
+  return kPoolBuffers * round_up(object_bytes, 4 * kKiB);
+}
+
+// Buffers normally skip ahead so as not to straddle pages, but before DPDK 24.11 af_xdp shows the
+// kernel only as much memory as they would fill without gaps. Frames in the rest would vanish.
+unsigned pool_flags(const Settings& settings) {
+  return settings.device.starts_with("net_af_xdp") ? RTE_MEMPOOL_F_NO_IOVA_CONTIG : 0;
+}
+
+tl::unexpected<Error> pool_failure(int error, const Settings& settings) {
+  std::string advice;
+  if (error == ENOMEM && settings.huge_pages) advice = "; " + huge_page_advice();
+  // Even the plain pool is a plug-in, and this is how its absence shows.
+  if (error == EINVAL) advice = "; install " + debian_package("mempool_ring");
+  return fail(fmt::format("cannot allocate packet buffers: {}{}", rte_strerror(error), advice));
+}
+
+size_t largest_mtu(const rte_eth_dev_info& info) {
+  return std::min<size_t>(info.max_mtu, info.max_rx_pktlen - kFrameOverheadBytes);
+}
+
+Expected<> check(int result, std::string_view action) {
+  if (result >= 0) return {};
+  return fail(fmt::format("cannot {}: {}", action, rte_strerror(-result)));
+}
+
+}  // namespace
+
+Expected<std::unique_ptr<Ethdev>> Ethdev::open(const Settings& settings, size_t mtu,
+                                               std::optional<unsigned> core) {
+  const CapturedLog log;
+  auto eal = Eal::start(settings, core, pool_bytes(mtu));
+  if (!eal) return fail(eal.error().message + log.text());
+  std::unique_ptr<Ethdev> device(new Ethdev(std::move(*eal)));
+  if (const auto ready = device->set_up(settings, mtu); !ready) {
+    return fail(fmt::format("{}: {}{}", settings.device, ready.error().message, log.text()));
+  }
+  return device;
+}
+
+// The rings hold buffers until the device is closed, so the pool goes after it.
+Ethdev::~Ethdev() {
+  if (started_) rte_eth_dev_stop(port_id());
+  rte_eth_dev_close(port_id());
+  rte_mempool_free(pool_);
+}
+
+Expected<> Ethdev::set_up(const Settings& settings, size_t mtu) {
+  rte_eth_dev_info info{};
+  if (auto known = check(rte_eth_dev_info_get(port_id(), &info), "query the device"); !known) {
+    return known;
+  }
+  if (mtu > largest_mtu(info)) {
+    return fail(fmt::format("an MTU of {} is too large for this device; set it to {} or less", mtu,
+                            largest_mtu(info)));
+  }
+  return create_pool(settings, mtu).and_then([&] { return configure(info, mtu); }).and_then([&] {
+    return start();
+  });
+}
+
+Expected<> Ethdev::create_pool(const Settings& settings, size_t mtu) {
+  const auto room = static_cast<uint16_t>(buffer_bytes(mtu));
+  rte_pktmbuf_pool_private layout{.mbuf_data_room_size = room};
+  pool_ = rte_mempool_create_empty("frames", kPoolBuffers, sizeof(rte_mbuf) + room, kCachedBuffers,
+                                   sizeof layout, rte_eth_dev_socket_id(port_id()),
+                                   pool_flags(settings));
+  if (pool_ == nullptr) return pool_failure(rte_errno, settings);
+  if (const int result = rte_mempool_set_ops_byname(pool_, rte_mbuf_best_mempool_ops(), nullptr)) {
+    return pool_failure(-result, settings);
+  }
+  rte_pktmbuf_pool_init(pool_, &layout);
+  if (const int result = rte_mempool_populate_default(pool_); result < 0) {
+    return pool_failure(-result, settings);
+  }
+  rte_mempool_obj_iter(pool_, rte_pktmbuf_init, nullptr);
+  return {};
+}
+
+Expected<> Ethdev::configure(const rte_eth_dev_info& info, size_t mtu) {
+  rte_eth_conf config{};
+  config.rxmode.mtu = static_cast<uint32_t>(mtu);
+  config.rxmode.offloads = info.rx_offload_capa & RTE_ETH_RX_OFFLOAD_CHECKSUM;
+  config.txmode.offloads =
+      info.tx_offload_capa & (RTE_ETH_TX_OFFLOAD_UDP_CKSUM | RTE_ETH_TX_OFFLOAD_MBUF_FAST_FREE);
+  if ((config.txmode.offloads & RTE_ETH_TX_OFFLOAD_UDP_CKSUM) != 0) {
+    offload_ = Offload::kUdpChecksum;
+  }
+
+  const uint16_t port = port_id();
+  const auto socket = static_cast<unsigned>(rte_eth_dev_socket_id(port));
+  uint16_t receive = kReceiveDescriptors;
+  uint16_t send = kSendDescriptors;
+  int result = rte_eth_dev_configure(port, 1, 1, &config);
+  if (result == 0) result = rte_eth_dev_adjust_nb_rx_tx_desc(port, &receive, &send);
+  if (result == 0) result = rte_eth_rx_queue_setup(port, kQueue, receive, socket, nullptr, pool_);
+  if (result == 0) result = rte_eth_tx_queue_setup(port, kQueue, send, socket, nullptr);
+  return check(result, "set up the device's queues");
+}
+
+Expected<> Ethdev::start() {
+  if (auto running = check(rte_eth_dev_start(port_id()), "start the device"); !running) {
+    return running;
+  }
+  started_ = true;
+  rte_ether_addr address{};
+  const int result = rte_eth_macaddr_get(port_id(), &address);
+  mac_ = std::to_array(address.addr_bytes);
+  return check(result, "read the device's MAC address");
+}
+
+}  // namespace ikada::dpdk

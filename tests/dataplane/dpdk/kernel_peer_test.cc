@@ -1,0 +1,165 @@
+#include <gmock/gmock.h>
+#include <rte_mbuf.h>
+#include <sched.h>
+
+#include <cstdlib>
+#include <future>
+
+#include "base/io/udp_port.h"
+#include "base/limits.h"
+#include "dataplane/dpdk/open_port.h"
+#include "tests/dataplane/dpdk/model_frames.h"
+#include "tests/dataplane/dpdk/own_process.h"
+
+// A DPDK port talks to the kernel's own stack, in a network namespace that ends with the test.
+namespace ikada::dpdk {
+namespace {
+
+constexpr Address kNode{model::host(1).ip, 7400};
+constexpr Address kClient{model::host(2).ip, 5000};
+constexpr Duration kGiveUpAfter = 60s;
+
+// How DPDK is joined to an interface of the kernel's, which is always named "client".
+struct Wiring {
+  std::string name;
+  std::string before_open;
+  std::string device;
+  std::string after_open;
+};
+
+void PrintTo(const Wiring& wiring, std::ostream* out) { *out << wiring.name; }
+
+// A veth leaves checksums to hardware that is not there, unless ethtool tells it otherwise.
+const std::string kVeth =
+    "ip link add client type veth peer name node && ip link set node up && "
+    "ethtool -K client tx off >/dev/null";
+
+const Wiring kAfPacket{"af_packet", kVeth, "net_af_packet0,iface=node,framecnt=4096", "true"};
+const Wiring kAfXdp{"af_xdp", kVeth, "net_af_xdp0,iface=node", "true"};
+
+// This driver offers checksum offload in both directions. Both its ends start with one MAC address.
+const Wiring kTap{"tap", "true", "net_tap0,iface=client",
+                  "ip link set client address 02:00:00:00:00:02 txqueuelen 4096"};
+
+bool shell(const std::string& command) { return std::system(command.c_str()) == 0; }
+
+// Forwarding is inherited from the host, and would echo the node's frames back to it.
+bool enter_new_network() {
+  return unshare(CLONE_NEWNET) == 0 && shell("echo 0 >/proc/sys/net/ipv4/ip_forward");
+}
+
+class KernelPeer : public testing::TestWithParam<Wiring> {
+ protected:
+  using Payloads = std::vector<std::string>;
+
+  void SetUp() override {
+    if (!shell("unshare --net true 2>/dev/null")) GTEST_SKIP() << "network namespaces need root";
+  }
+
+  void run(const std::function<void()>& test) {
+    in_own_process([&] {
+      ASSERT_TRUE(enter_new_network());
+      ASSERT_NO_FATAL_FAILURE(connect(GetParam()));
+      test();
+      node_.reset();
+    });
+  }
+
+  void connect(const Wiring& wiring) {
+    ASSERT_TRUE(shell(wiring.before_open));
+    auto node = open_port({.device = wiring.device, .huge_pages = false}, kNode, kDefaultMtu,
+                          std::nullopt, clock_);
+    ASSERT_TRUE(node) << node.error().message;
+    node_ = std::move(*node);
+    ASSERT_TRUE(shell(wiring.after_open));
+    ASSERT_TRUE(shell("ip address add 198.18.0.2/24 dev client && ip link set client up"));
+    client_ = UdpPort::open(kClient, kDefaultMtu).value();
+  }
+
+  // Sends all of `payloads` before anything is received, and returns what arrives.
+  Payloads carry(Port& sender, Address from, Port& receiver, Address to, const Payloads& payloads) {
+    for (const std::string& payload : payloads) sender.send(to, payload);
+    sender.flush();
+    Payloads arrived;
+    const Instant deadline = clock_.now() + kGiveUpAfter;
+    while (arrived.size() < payloads.size() && clock_.now() < deadline) {
+      EXPECT_TRUE(sender.receive().empty());
+      for (const Datagram& datagram : receiver.receive()) {
+        EXPECT_EQ(datagram.from, from);
+        arrived.emplace_back(datagram.payload);
+      }
+    }
+    return arrived;
+  }
+
+  Payloads to_node(const Payloads& sent) { return carry(*client_, kClient, *node_, kNode, sent); }
+  Payloads to_client(const Payloads& sent) { return carry(*node_, kNode, *client_, kClient, sent); }
+
+  SteadyClock clock_;
+  Random random_{5};
+  std::unique_ptr<Port> node_;
+  std::unique_ptr<UdpPort> client_;
+};
+
+TEST_P(KernelPeer, DatagramsOfEverySizeGoThereAndBack) {
+  run([&] {
+    for (size_t size = 1; size <= node_->max_payload_bytes(); ++size) {
+      const Payloads sent{model::random_bytes(random_, size)};
+      ASSERT_EQ(to_client(to_node(sent)), sent) << size;
+    }
+  });
+}
+
+TEST_P(KernelPeer, TheNodeFindsAHostThatHasNotSpoken) {
+  run([&] { EXPECT_EQ(to_client({"one", "two"}), (Payloads{"one", "two"})); });
+}
+
+TEST_P(KernelPeer, BurstsOfAThousandFullDatagramsArriveWhole) {
+  run([&] {
+    ASSERT_EQ(to_client(to_node({"resolve"})), Payloads{"resolve"});
+    Payloads sent(1000);
+    for (int round = 0; round < 10; ++round) {
+      for (auto& payload : sent) payload = model::random_bytes(random_, node_->max_payload_bytes());
+      std::ranges::sort(sent);
+      // The kernel may reorder packets when the sending thread moves to another CPU.
+      Payloads echoed = to_client(to_node(sent));
+      std::ranges::sort(echoed);
+      ASSERT_TRUE(echoed == sent) << echoed.size() << " came back in round " << round;
+    }
+  });
+}
+
+// A port goes on reusing the same few buffers, so any that the device cannot reach would stay
+// hidden for hours. Here all but the last of the pool are taken away.
+TEST_P(KernelPeer, TheLastBuffersOfThePoolWorkToo) {
+  run([&] {
+    rte_mempool* pool = rte_mempool_lookup("frames");
+    ASSERT_NE(pool, nullptr);
+    while (rte_mempool_avail_count(pool) > 1000) ASSERT_NE(rte_pktmbuf_alloc(pool), nullptr);
+    EXPECT_EQ(to_client({"hello"}), Payloads{"hello"});
+  });
+}
+
+TEST_P(KernelPeer, TheNodeAnswersPing) {
+  run([&] {
+    auto ping = std::async(std::launch::async, shell, "ping -c1 -w60 -s1472 198.18.0.1 >/dev/null");
+    while (ping.wait_for(100us) != std::future_status::ready) node_->receive();
+    EXPECT_TRUE(ping.get());
+  });
+}
+
+TEST_P(KernelPeer, AnMtuBeyondTheDeviceIsRefusedWithItsLimit) {
+  in_own_process([&] {
+    ASSERT_TRUE(enter_new_network() && shell(GetParam().before_open));
+    const auto node = open_port({.device = GetParam().device, .huge_pages = false}, kNode, kMaxMtu,
+                                std::nullopt, clock_);
+    ASSERT_FALSE(node);
+    EXPECT_THAT(node.error().message, testing::ContainsRegex("set it to [0-9]+ or less"));
+  });
+}
+
+INSTANTIATE_TEST_SUITE_P(Devices, KernelPeer, testing::Values(kAfPacket, kAfXdp, kTap),
+                         testing::PrintToStringParamName());
+
+}  // namespace
+}  // namespace ikada::dpdk
