@@ -1,6 +1,7 @@
 #include "base/crc32c.h"
 
 #include <isa-l/crc.h>
+#include <isa-l/crc64.h>
 
 #include <climits>
 
@@ -13,6 +14,10 @@ uint32_t crc32c(Bytes bytes, uint32_t so_far) {
   auto* data = reinterpret_cast<unsigned char*>(const_cast<char*>(bytes.data()));
   // ISA-L inverts nothing. Without the inversions a block of zeros would pass as valid.
   return ~crc32_iscsi(data, static_cast<int>(bytes.size()), ~so_far);
+}
+
+uint64_t crc64(Bytes bytes, uint64_t so_far) {
+  return crc64_ecma_refl(so_far, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
 }
 
 uint32_t stamp_checksum(MutableBytes block, uint32_t salt) {

@@ -32,6 +32,12 @@ class Fatal : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// Stored bytes that are not what was written. A replica with healthy peers can recover from it.
+class Damage : public Fatal {
+ public:
+  using Fatal::Fatal;
+};
+
 std::string errno_text(int number);
 
 }  // namespace ikada

@@ -5,12 +5,16 @@
 #include <string>
 
 #include "base/bytes.h"
+#include "base/limits.h"
 
 namespace ikada {
 
 // Tracks one disk operation. Its owner keeps it, and the buffers, in place while it is pending.
 struct Io {
   bool pending = false;
+
+  // A read met a device error and left zeros, or an allocation found no space.
+  bool failed = false;
 };
 
 enum class Durability : uint8_t {
@@ -41,8 +45,8 @@ class File {
   virtual void allocate(Io& io, uint64_t offset, uint64_t size) = 0;
 };
 
-// The completion queue behind a set of Files. One thread uses it and them. An operation that
-// fails throws Fatal: a retried sync can succeed although the data is gone.
+// The completion queue behind a set of Files. One thread uses it and them. A write or sync that
+// fails throws Fatal: a retry can succeed although the data is gone.
 class Disk {
  public:
   virtual ~Disk() = default;
@@ -50,8 +54,9 @@ class Disk {
   // Submits what was started and completes what has finished. Returns whether anything had.
   virtual bool poll() = 0;
 
-  // Blocks until `io` completes, so it is for start-up and shutdown only.
+  // These block, so they are for opening and closing only.
   virtual void wait(const Io& io) = 0;
+  virtual void wait_for_all() = 0;
 };
 
 // A file and the queue that completes its operations.
@@ -63,6 +68,12 @@ struct DiskFile {
     Io io;
     file.read(io, offset, into);
     disk.wait(io);
+    if (!io.failed) return;
+    // One bad sector must not take its neighbours with it.
+    for (size_t at = 0; at < into.size(); at += kBlockBytes) {
+      file.read(io, offset + at, into.subspan(at, kBlockBytes));
+      disk.wait(io);
+    }
   }
 
   void sync_now() const {

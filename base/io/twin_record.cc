@@ -60,9 +60,9 @@ Bytes TwinRecord::read_newest_copy() {
   return record;
 }
 
-Fatal TwinRecord::unreadable() const {
-  return Fatal(file_.file.name() + " is damaged or is not an Ikada " + format_.noun +
-               ": neither copy of its first block is valid");
+Damage TwinRecord::unreadable() const {
+  return Damage(file_.file.name() + " is damaged or is not an Ikada " + format_.noun +
+                ": neither copy of its first block is valid");
 }
 
 char* TwinRecord::prepare_block(size_t record_bytes) {

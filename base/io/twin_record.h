@@ -26,7 +26,7 @@ class TwinRecord {
 
   TwinRecord(DiskFile file, Format format, ReplicaId owner);
 
-  // Blocks. Throws Fatal unless the file holds this format and belongs to this owner.
+  // Blocks. Throws Damage if neither copy is valid, and Fatal for another version or owner.
   template <class T>
   T read_now() {
     auto record = decode<T>(read_newest_copy());
@@ -55,7 +55,7 @@ class TwinRecord {
   Bytes read_newest_copy();
   char* prepare_block(size_t record_bytes);
   void write_next_copy();
-  Fatal unreadable() const;
+  Damage unreadable() const;
 
   DiskFile file_;
   Format format_;

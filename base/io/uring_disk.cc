@@ -139,7 +139,7 @@ UringDisk::Operation& UringDisk::begin(Operation::Kind kind, const UringFile& fi
   idle_.pop_back();
   operation.buffers.clear();
   operation = {kind, &file, &io, offset, 0, std::move(operation.buffers)};
-  io.pending = true;
+  io = {.pending = true};
   return operation;
 }
 
@@ -195,6 +195,12 @@ void UringDisk::complete(Operation& operation, int result) {
   using enum Operation::Kind;
   if (result == -EINTR || result == -EAGAIN) return enqueue(operation);
 
+  operation.io->failed =
+      operation.kind == kRead
+          ? result == -EIO || result == -ENODATA || result == -EILSEQ
+          : operation.kind == kAllocate && (result == -ENOSPC || result == -EDQUOT);
+  if (operation.io->failed) result = 0;
+
   const bool is_short =
       result >= 0 && !operation.buffers.empty() && static_cast<uint64_t>(result) < operation.size;
   const bool can_continue = result > 0 && result % kBlockBytes == 0;
@@ -217,6 +223,10 @@ void UringDisk::complete(Operation& operation, int result) {
 
 void UringDisk::wait(const Io& io) {
   for (poll(); io.pending; poll()) io_uring_submit_and_wait(ring_.get(), 1);
+}
+
+void UringDisk::wait_for_all() {
+  for (poll(); in_flight_ > 0; poll()) io_uring_submit_and_wait(ring_.get(), 1);
 }
 
 void UringDisk::drain() noexcept {

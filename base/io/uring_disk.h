@@ -30,6 +30,7 @@ class UringDisk final : public Disk {
 
   bool poll() override;
   void wait(const Io& io) override;
+  void wait_for_all() override;
 
   // Waits out every operation, whatever its result, so that buffers can be freed.
   void drain() noexcept;
