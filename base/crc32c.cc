@@ -17,7 +17,8 @@ uint32_t crc32c(Bytes bytes, uint32_t so_far) {
 }
 
 uint64_t crc64(Bytes bytes, uint64_t so_far) {
-  return crc64_ecma_refl(so_far, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
+  return crc64_ecma_refl(so_far, reinterpret_cast<const unsigned char*>(bytes.data()),
+                         bytes.size());
 }
 
 uint32_t stamp_checksum(MutableBytes block, uint32_t salt) {

@@ -28,7 +28,7 @@ constexpr size_t kMaxOperationsPerRequest = 128;
 constexpr size_t kMaxRequestsInFlight = 1024;
 
 // An AppendEntries with one entry of this size fills a datagram at the default MTU.
-constexpr size_t kMaxEntryPayloadBytes = 1360;
+constexpr size_t kMaxEntryPayloadBytes = 1356;
 
 // The unit of all disk I/O. It is a whole number of physical sectors on any supported device.
 constexpr size_t kBlockBytes = 4 * kKiB;

@@ -154,10 +154,11 @@ struct AdminReply {
 // From one replica to another. The dataplane defines the body.
 struct PeerMessage {
   NodeId from;
-  Incarnation to;  // so that a wiped node is never taken for the member that it used to be
+  NodeId to;
+  Incarnation incarnation;  // of `to`, if known: a wiped node must not pass for the member it was
   Tail body;
 
-  static auto fields(auto& self) { return std::tie(self.from, self.to, self.body); }
+  static auto fields(auto& self) { return std::tie(self.from, self.to, self.incarnation, self.body); }
 };
 
 using Message =

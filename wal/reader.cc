@@ -37,7 +37,7 @@ std::optional<Bytes> Reader::entries_of(const Batch& batch) {
   if (verified_ != batch.sequence) {
     const auto header = intact_batch(bytes, log_.control_.record().salt);
     if (!header || header->sequence != batch.sequence) {
-      throw Damage(log_.name() + " is damaged at byte " + std::to_string(batch.file_offset));
+      throw log_.file_.file.damage_at(batch.file_offset);
     }
     verified_ = batch.sequence;
   }

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/bytes.h"
+#include "base/error.h"
 #include "base/limits.h"
 
 namespace ikada {
@@ -29,6 +30,10 @@ class File {
   virtual ~File() = default;
 
   virtual const std::string& name() const = 0;
+
+  Damage damage_at(uint64_t offset) const {
+    return Damage(name() + " is damaged at byte " + std::to_string(offset));
+  }
 
   // May block, so it is for start-up only.
   virtual uint64_t size() const = 0;

@@ -1,0 +1,169 @@
+#include "storage/buffer_pool.h"
+
+#include <algorithm>
+
+namespace ikada::storage {
+namespace {
+
+using enum Frame::State;
+
+constexpr size_t kMaxLoads = 128;
+
+// The share of frames that is kept clean or free, so that a read seldom waits for a write.
+constexpr size_t kSpareShare = 4;
+
+}  // namespace
+
+BufferPool::BufferPool(File& file, Allocator& allocator, size_t frames, Generation first_generation)
+    : file_(file),
+      allocator_(allocator),
+      memory_(frames * kPageBytes),
+      frames_(frames),
+      buckets_(std::bit_ceil(frames)),
+      table_(Table::bucket_traits(buckets_.data(), buckets_.size())),
+      loads_(std::min(kMaxLoads, frames / 8)),
+      writer_(file, allocator),
+      newest_(first_generation),
+      frozen_through_(first_generation) {
+  for (size_t i = 0; i < frames; ++i) {
+    frames_[i].page = memory_.data() + i * kPageBytes;
+    free_.push_back(frames_[i]);
+  }
+}
+
+Frame* BufferPool::miss(PageRef ref, const Frame* known) {
+  // Raised only now: a page that was freed while it was being read may rightly hold other bytes.
+  if (known != nullptr && known->state == kDamaged) throw file_.damage_at(file_offset_of(ref.page));
+  if (known != nullptr || loads_in_flight_ == loads_.size() || !evict_for(1)) return nullptr;
+
+  Frame& frame = take_free();
+  frame.ref = ref;
+  frame.state = kLoading;
+  table_.insert(frame);
+  Load& load = *std::ranges::find(loads_, nullptr, &Load::frame);
+  load.frame = &frame;
+  ++loads_in_flight_;
+  file_.read(load.io, file_offset_of(ref.page), {frame.page, kPageBytes});
+  return nullptr;
+}
+
+bool BufferPool::evict_for(size_t free_frames) {
+  if (free_.size() + clean_.size() < free_frames) {
+    wanted_spare_ = std::max(wanted_spare_, free_frames);
+    return false;
+  }
+  while (free_.size() < free_frames) {
+    Frame& oldest = clean_.front();
+    clean_.pop_front();
+    if (std::exchange(oldest.referenced, false)) {
+      clean_.push_back(oldest);
+    } else {
+      drop(oldest);
+    }
+  }
+  return true;
+}
+
+Frame& BufferPool::take_free() {
+  IKADA_ASSERT(!free_.empty());
+  Frame& frame = free_.front();
+  free_.pop_front();
+  frame.referenced = frame.retired = false;
+  return frame;
+}
+
+// Takes a frame that is on no list.
+void BufferPool::drop(Frame& frame) {
+  table_.erase(table_.iterator_to(frame));
+  frame.state = kFree;
+  free_.push_front(frame);
+}
+
+void BufferPool::begin_version(Frame& frame) {
+  frame.ref = allocate();
+  store(frame.page + offsetof(PageHeader, self), frame.ref);
+  frame.state = kDirty;
+  table_.insert(frame);
+  dirty_.push_back(frame);
+}
+
+Frame& BufferPool::create(PageKind kind) {
+  Frame& frame = take_free();
+  std::memset(frame.page, 0, kPageBytes);
+  store(frame.page, PageHeader{.kind = kind});
+  begin_version(frame);
+  return frame;
+}
+
+Frame& BufferPool::make_mutable(Frame& frame) {
+  IKADA_ASSERT(!is_mutable(frame));
+  // A clean frame is freed to the front of the list, and so is taken straight back with no copy.
+  free(frame.ref);
+  Frame& next = take_free();
+  if (&next != &frame) std::memcpy(next.page, frame.page, kPageBytes);
+  next.referenced = true;
+  begin_version(next);
+  return next;
+}
+
+void BufferPool::free(PageRef ref) {
+  allocator_.free(ref.page);
+  Frame* frame = find(ref);
+  if (frame == nullptr) return;
+  if (frame->state == kClean || frame->state == kDamaged) {
+    clean_.erase(FrameList::s_iterator_to(*frame));
+    drop(*frame);
+  } else if (is_mutable(*frame)) {
+    dirty_.erase(FrameList::s_iterator_to(*frame));
+    drop(*frame);
+  } else {
+    frame->retired = true;
+  }
+}
+
+void BufferPool::discard_dirty() {
+  dirty_.clear_and_dispose([&](Frame* frame) { drop(*frame); });
+}
+
+bool BufferPool::frozen_pages_are_written() const {
+  return (dirty_.empty() || is_mutable(dirty_.front())) &&
+         writer_.finished_through(frozen_through_);
+}
+
+void BufferPool::settle(Frame& frame, Frame::State state) {
+  ++events_;
+  if (frame.retired) return drop(frame);
+  frame.state = state;
+  clean_.push_back(frame);
+}
+
+void BufferPool::poll() {
+  for (size_t i = 0, unseen = loads_in_flight_; unseen > 0; ++i) {
+    Load& load = loads_[i];
+    if (load.frame == nullptr) continue;
+    --unseen;
+    if (load.io.pending) continue;
+    Frame& frame = *std::exchange(load.frame, nullptr);
+    --loads_in_flight_;
+    settle(frame, page_is_intact(frame.page, frame.ref) ? kClean : kDamaged);
+  }
+  writer_.poll([&](Frame& frame) { settle(frame, kClean); });
+  write_back();
+}
+
+void BufferPool::write_back() {
+  const size_t target = std::max(frames_.size() / kSpareShare, wanted_spare_);
+  while (!dirty_.empty() && writer_.has_room()) {
+    const size_t spare = free_.size() + clean_.size() + writer_.pages_in_flight();
+    if (!is_mutable(dirty_.front())) {
+      writer_.write_run(dirty_, frozen_through_, SIZE_MAX);
+    } else if (spare < target) {
+      writer_.write_run(dirty_, newest_, frames_.size() / 8);
+    } else {
+      break;
+    }
+  }
+  if (free_.size() + clean_.size() >= wanted_spare_) wanted_spare_ = 0;
+}
+
+}  // namespace ikada::storage

@@ -1,0 +1,117 @@
+#pragma once
+
+#include <vector>
+
+#include "base/aligned_buffer.h"
+#include "storage/page_writer.h"
+
+namespace ikada::storage {
+
+// A fixed number of pages in memory, copied on write. A page version is changed in place only until
+// it is written or frozen by a checkpoint; after that, a change makes a new version at a new place.
+//
+// Nothing blocks: a caller that cannot have what it needs gives up, and tries again once events()
+// has moved. Frames are not pinned. Only reserve() and a fetch() that misses evict any, so a caller
+// reserves first, and holds no frame past a miss.
+class BufferPool {
+ public:
+  // What one frame takes of the memory budget.
+  static constexpr size_t kBytesPerFrame = kPageBytes + sizeof(Frame) + 2 * sizeof(void*);
+
+  BufferPool(File& file, Allocator& allocator, size_t frames, Generation first_generation);
+
+  // Null while the page is being read. Throws Damage.
+  Frame* fetch(PageRef ref) {
+    Frame* frame = find(ref);
+    if (frame == nullptr || frame->state < Frame::State::kClean) return miss(ref, frame);
+    frame->referenced = true;
+    return frame;
+  }
+
+  // Null unless the page is already here.
+  Frame* peek(PageRef ref) {
+    Frame* frame = find(ref);
+    return frame != nullptr && frame->state >= Frame::State::kClean ? frame : nullptr;
+  }
+
+  // Whether create() and make_mutable() can be called this many times.
+  [[nodiscard]] bool reserve(size_t pages) {
+    return (free_.size() >= pages || evict_for(pages)) && allocator_.available() >= pages;
+  }
+
+  // A zeroed page. Pages created in a row have consecutive generations.
+  Frame& create(PageKind kind);
+
+  bool is_mutable(const Frame& frame) const {
+    return frame.state == Frame::State::kDirty && frame.ref.generation > frozen_through_;
+  }
+
+  // The next version of a page that is not mutable. Whatever points to the old one must follow.
+  Frame& make_mutable(Frame& frame);
+
+  void free(PageRef ref);
+
+  // Forgets every change since the last checkpoint.
+  void discard_dirty();
+
+  // For a page that does not pass through the pool.
+  PageRef allocate() { return {allocator_.allocate(), ++newest_}; }
+
+  // Has every page written as it now stands, and returns the newest generation among them.
+  Generation freeze() { return frozen_through_ = newest_; }
+  bool frozen_pages_are_written() const;
+
+  size_t dirty_pages() const { return dirty_.size(); }
+
+  // Takes in finished reads and writes, and starts the writes that are due.
+  void poll();
+  uint64_t events() const { return events_; }
+
+ private:
+  struct GenerationOf {
+    using type = uint64_t;
+    uint64_t operator()(const Frame& frame) const { return frame.ref.generation.value; }
+  };
+  using Table = boost::intrusive::unordered_set<Frame, boost::intrusive::key_of_value<GenerationOf>,
+                                                boost::intrusive::hash<std::hash<uint64_t>>,
+                                                boost::intrusive::power_2_buckets<true>>;
+
+  struct Load {
+    Io io;
+    Frame* frame = nullptr;
+  };
+
+  Frame* find(PageRef ref) {
+    const auto found = table_.find(ref.generation.value);
+    return found == table_.end() ? nullptr : &*found;
+  }
+
+  Frame* miss(PageRef ref, const Frame* known);
+  bool evict_for(size_t free_frames);
+  Frame& take_free();
+  void begin_version(Frame& frame);
+  void drop(Frame& frame);
+  void settle(Frame& frame, Frame::State state);
+  void write_back();
+
+  File& file_;
+  Allocator& allocator_;
+  AlignedBuffer memory_;
+  std::vector<Frame> frames_;
+  std::vector<Table::bucket_type> buckets_;
+  Table table_;
+  FrameList free_;
+  FrameList clean_;  // evicted from the front, after a second chance
+  FrameList dirty_;  // by generation
+
+  std::vector<Load> loads_;
+  size_t loads_in_flight_ = 0;
+  PageWriter writer_;
+  size_t wanted_spare_ = 0;  // by a reserve() that failed
+
+  Generation newest_;
+  Generation frozen_through_;
+  uint64_t events_ = 0;
+};
+
+}  // namespace ikada::storage

@@ -1,0 +1,119 @@
+#pragma once
+
+#include "storage/page.h"
+
+namespace ikada::storage {
+
+// A user's key behind its keyspace.
+constexpr size_t kMaxTreeKeyBytes = sizeof(Keyspace) + kMaxKeyBytes;
+
+// Small enough that any two cells fit a page, so that a split always succeeds.
+constexpr size_t kMaxCellBytes = 2000;
+
+// A view of a slotted B+tree page:
+//
+//   header | the prefix that all keys share | slots, in key order -> ... <- cells
+//
+// A slot holds the first four bytes of its key after the prefix, so a search seldom touches a cell.
+// A leaf's payloads are values. An inner node's are children: the one in cell n has the keys from
+// that cell's key on, and those before the first key are in a child of their own.
+class Node {
+ public:
+  struct Place {
+    size_t position;  // of the first key that is not less
+    bool found;
+  };
+
+  explicit Node(char* page) : page_(page) {}
+
+  // The size of a node with this prefix and `count` cells, whose whole keys and payloads total
+  // `cell_bytes`.
+  static size_t bytes_needed(size_t prefix_bytes, size_t count, size_t cell_bytes) {
+    return slots_offset(prefix_bytes) +
+           count * (sizeof(Slot) + sizeof(PayloadSize) - prefix_bytes) + cell_bytes;
+  }
+
+  // Empties the node.
+  void reset(Bytes prefix, PageRef first_child);
+
+  bool is_leaf() const { return header().common.kind == PageKind::kLeaf; }
+  size_t count() const { return header().count; }
+  size_t used_bytes() const { return kPageBytes - gap_bytes() - header().dead_bytes; }
+  Bytes prefix() const { return {page_ + sizeof(Header), header().prefix_bytes}; }
+
+  Bytes suffix(size_t position) const {
+    const Slot& slot = slots()[position];
+    return {page_ + slot.offset + sizeof(PayloadSize), slot.suffix_bytes};
+  }
+  MutableBytes payload(size_t position) const {
+    const Slot& slot = slots()[position];
+    char* cell = page_ + slot.offset;
+    return {cell + sizeof(PayloadSize) + slot.suffix_bytes, load<PayloadSize>(cell)};
+  }
+
+  Place find(Bytes key) const;
+
+  // Children are numbered from 0 to count().
+  size_t branch_for(Bytes key) const {
+    const Place place = find(key);
+    return place.position + (place.found ? 1 : 0);
+  }
+  PageRef child(size_t branch) const {
+    return branch == 0 ? header().first_child : load<PageRef>(payload(branch - 1).data());
+  }
+  void set_child(size_t branch, PageRef child);
+
+  // Fails if the key lacks the prefix or the gap is too small. Then the node must be rebuilt.
+  [[nodiscard]] bool insert(size_t position, Bytes key, Bytes payload);
+  void erase(size_t position);
+
+  // Starts to bring the header and the slots into the processor's cache.
+  void prefetch() const {
+    for (size_t line = 0; line < 6; ++line) __builtin_prefetch(page_ + 64 * line);
+  }
+  void prefetch_cell(size_t position) const {
+    const char* cell = page_ + slots()[position].offset;
+    __builtin_prefetch(cell);
+    __builtin_prefetch(cell + 64);
+  }
+
+  // Where find() would start to compare whole keys. It touches no cell.
+  size_t estimate(Bytes key) const;
+
+ private:
+  using PayloadSize = uint16_t;
+
+  struct Header {
+    PageHeader common;
+    PageRef first_child;
+    uint16_t count;
+    uint16_t prefix_bytes;
+    uint16_t cells_offset;
+    uint16_t dead_bytes;
+  };
+  static_assert(sizeof(Header) == 48 && Plain<Header>);
+
+  struct Slot {
+    uint32_t head;
+    uint16_t offset;
+    uint16_t suffix_bytes;
+  };
+  static_assert(sizeof(Slot) == 8 && Plain<Slot>);
+
+  static size_t slots_offset(size_t prefix_bytes) {
+    return sizeof(Header) + round_up(prefix_bytes, alignof(Slot));
+  }
+
+  Header& header() const { return *reinterpret_cast<Header*>(page_); }
+  Slot* slots() const {
+    return reinterpret_cast<Slot*>(page_ + slots_offset(header().prefix_bytes));
+  }
+  size_t gap_bytes() const {
+    return header().cells_offset - slots_offset(header().prefix_bytes) - count() * sizeof(Slot);
+  }
+  size_t first_head_not_below(uint32_t head) const;
+
+  char* page_;
+};
+
+}  // namespace ikada::storage

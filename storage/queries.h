@@ -1,0 +1,43 @@
+#pragma once
+
+#include "protocol/messages.h"
+#include "storage/keys.h"
+#include "storage/tree_reader.h"
+
+namespace ikada::storage {
+
+// Answers clients' reads from one root.
+class Queries {
+ public:
+  explicit Queries(TreeReader& reader) : reader_(reader) {}
+
+  // The reply, valid until the next call, or nothing while pages are being read. A reply stops
+  // early rather than grow large or wait with answers in hand. Throws Damage.
+  std::optional<protocol::ReadReply> answer(const Root& root, const protocol::Read& read);
+
+ private:
+  // Each fills `answers_`, and returns whether that is all of them.
+  bool fill(const Root& root, Keyspace keyspace, const protocol::Get& get);
+  bool fill(const Root& root, Keyspace keyspace, const protocol::Scan& scan);
+
+  TreeReader& reader_;
+  KeyBatch keys_;
+  std::string answers_;
+};
+
+// Reads a whole tree as Rows with their tree keys, a piece at a time.
+class RowCursor {
+ public:
+  RowCursor(TreeReader& reader, const Root& root, Bytes first_key = {})
+      : reader_(&reader), root_(root), next_key_(first_key) {}
+
+  // Appends rows until `rows` has reached `max_bytes`. Throws Damage.
+  TreeReader::ScanEnd read(std::string& rows, size_t max_bytes);
+
+ private:
+  TreeReader* reader_;
+  Root root_;
+  std::string next_key_;
+};
+
+}  // namespace ikada::storage

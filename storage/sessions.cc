@@ -1,0 +1,92 @@
+#include "storage/sessions.h"
+
+namespace ikada::storage {
+namespace {
+
+using protocol::Verdict;
+
+struct SavedSession {
+  SessionId id;
+  uint64_t floor = 0;
+  uint64_t next = 0;
+  Bytes replies;
+
+  static auto fields(auto& self) { return std::tie(self.id, self.floor, self.next, self.replies); }
+};
+
+}  // namespace
+
+void Sessions::add(Session session) {
+  reply_bytes_ += session.replies().size();
+  const uint64_t id = session.id.value;
+  by_id_.emplace(id, by_age_.insert(by_age_.end(), std::move(session)));
+}
+
+void Sessions::close(SessionId id) {
+  const auto found = by_id_.find(id.value);
+  if (found == by_id_.end()) return;
+  reply_bytes_ -= found->second->replies().size();
+  by_age_.erase(found->second);
+  by_id_.erase(found);
+}
+
+void Sessions::open(SessionId id, SessionId replaces) {
+  close(replaces);
+  if (by_age_.size() == limits_.count) close(by_age_.front().id);
+  add({.id = id});
+}
+
+void Sessions::raise_floor(Session& session, uint64_t floor) {
+  if (floor <= session.floor) return;
+  Bytes kept = session.replies();
+  for (; session.floor < std::min(floor, session.next); ++session.floor) take_front<Bytes>(kept);
+  reply_bytes_ -= session.replies().size() - kept.size();
+  session.start = session.buffer.size() - kept.size();
+  if (session.start > kept.size()) session.buffer.erase(0, std::exchange(session.start, 0));
+  session.floor = floor;
+  session.next = std::max(session.next, floor);
+}
+
+std::optional<Sessions::Ruling> Sessions::admit(const protocol::Write& write) {
+  const auto found = by_id_.find(write.session.value);
+  if (found == by_id_.end()) return Ruling{Verdict::kNoSession};
+  by_age_.splice(by_age_.end(), by_age_, found->second);
+  Session& session = by_age_.back();
+  raise_floor(session, write.floor);
+
+  if (write.sequence == session.next) return {};
+  if (write.sequence > session.next) return Ruling{Verdict::kGap};
+  if (write.sequence < session.floor) return Ruling{Verdict::kBelowFloor};
+  Bytes replies = session.replies();
+  for (uint64_t earlier = session.floor; earlier < write.sequence; ++earlier)
+    take_front<Bytes>(replies);
+  return Ruling{Verdict::kApplied, take_front<Bytes>(replies)};
+}
+
+void Sessions::record(Bytes results) {
+  Session& session = by_age_.back();
+  ++session.next;
+  encode_onto(session.buffer, results);
+  reply_bytes_ += encoded_size(results);
+  while (reply_bytes_ > limits_.reply_bytes && by_age_.size() > 1) close(by_age_.front().id);
+}
+
+void Sessions::save(std::string& out) const {
+  for (const Session& session : by_age_) {
+    encode_onto(out, SavedSession{session.id, session.floor, session.next, session.replies()});
+  }
+}
+
+bool Sessions::load(Bytes saved) {
+  *this = Sessions(limits_);
+  return all_decoded<SavedSession>(saved, [&](const SavedSession& session) {
+    uint64_t count = 0;
+    const bool whole = all_decoded<Bytes>(session.replies, [&](Bytes) { return ++count > 0; });
+    if (!whole || session.floor + count != session.next || by_id_.contains(session.id.value))
+      return false;
+    add({session.id, session.floor, session.next, std::string(session.replies)});
+    return true;
+  });
+}
+
+}  // namespace ikada::storage

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <list>
+#include <string>
+
+#include "base/limits.h"
+#include "protocol/commands.h"
+#include "protocol/messages.h"
+
+namespace ikada::storage {
+
+// Part of the replicated state, so the same on every replica.
+struct SessionLimits {
+  size_t count = kMaxSessions;
+  size_t reply_bytes = 4 * kMiB;
+};
+
+// The clients' sessions, which make each write take effect once and in order (dissertation section
+// 6.3). Past a limit, the session that has been idle longest is evicted.
+class Sessions {
+ public:
+  // How to treat a write: a verdict and results to send back, or nothing if it is to be applied.
+  struct Ruling {
+    protocol::Verdict verdict;
+    Bytes results;
+  };
+
+  explicit Sessions(SessionLimits limits) : limits_(limits) {}
+
+  void open(SessionId id, SessionId replaces);
+  std::optional<Ruling> admit(const protocol::Write& write);
+
+  // Keeps the results of the write that was admitted last, until its client has seen them.
+  void record(Bytes results);
+
+  void save(std::string& out) const;
+  [[nodiscard]] bool load(Bytes saved);
+
+  // At least what save() would write.
+  size_t saved_bytes() const { return by_age_.size() * kSavedHeaderBytes + reply_bytes_; }
+
+ private:
+  static constexpr size_t kSavedHeaderBytes = 3 * sizeof(uint64_t) + 4;
+
+  struct Session {
+    SessionId id;
+    uint64_t floor = 0;
+    uint64_t next = 0;
+    std::string buffer;  // from `start` on, the results of floor to next, each as Bytes
+    size_t start = 0;
+
+    Bytes replies() const { return Bytes(buffer).substr(start); }
+  };
+
+  void add(Session session);
+  void close(SessionId id);
+  void raise_floor(Session& session, uint64_t floor);
+
+  SessionLimits limits_;
+  std::list<Session> by_age_;  // the last used is at the back
+  absl::flat_hash_map<uint64_t, std::list<Session>::iterator> by_id_;
+  size_t reply_bytes_ = 0;
+};
+
+}  // namespace ikada::storage

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <span>
+
+#include "storage/node.h"
+#include "storage/values.h"
+
+namespace ikada::storage {
+
+// One version of the whole tree: the live one, or a checkpoint's.
+struct Root {
+  PageRef page;  // none while the tree is empty
+  uint32_t height = 0;
+  uint64_t keys = 0;
+
+  static auto fields(auto& self) { return std::tie(self.page, self.height, self.keys); }
+};
+
+// The way from a root down to a place in a leaf.
+struct Path {
+  static constexpr size_t kMaxHeight = 40;
+
+  struct Step {
+    Frame* frame;
+    size_t position;  // a branch in an inner node, a cell in the leaf
+
+    Node node() const { return Node(frame->page); }
+  };
+
+  std::array<Step, kMaxHeight> steps;
+  size_t height = 0;
+  bool found = false;
+
+  const Step& leaf() const { return steps[height - 1]; }
+  MutableBytes payload() const { return leaf().node().payload(leaf().position); }
+};
+
+// Looks things up under any root. Whatever needs a page that is not in memory starts to read it and
+// says so; the caller tries again later. All of it may throw Damage.
+class TreeReader {
+ public:
+  enum class ScanEnd : uint8_t { kExhausted, kStopped, kBlocked };
+
+  // Returns whether to go on. Its arguments are valid only during the call.
+  using Visitor = std::function<bool(Bytes key, Value value)>;
+
+  explicit TreeReader(BufferPool& pool) : pool_(pool), values_(pool) {}
+
+  [[nodiscard]] bool descend(const Root& root, Bytes key, Path& path);
+  std::optional<Value> get(const Root& root, Bytes key);
+
+  // Visits the keys from `begin` up to `end`, in order. An empty `end` sets no bound.
+  ScanEnd scan(const Root& root, Bytes begin, Bytes end, const Visitor& visit);
+
+  // Brings the keys' leaves closer, all at once: from the disk to the pool, or from there to the
+  // processor's cache.
+  void prefetch(const Root& root, std::span<const Bytes> keys);
+
+ private:
+  std::optional<ScanEnd> next_leaf(Path& path);
+  void read_ahead(Node parent, size_t first_branch);
+
+  BufferPool& pool_;
+  Values values_;
+  std::string key_;
+};
+
+}  // namespace ikada::storage

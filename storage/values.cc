@@ -1,0 +1,109 @@
+#include "storage/values.h"
+
+#include "base/codec.h"
+#include "storage/node.h"
+
+namespace ikada::storage {
+namespace {
+
+// A payload is the version, then the value. With this bit set in the version, a Spill comes between
+// them, and the cell has only the end of the value.
+constexpr uint64_t kSpilled = uint64_t{1} << 63;
+
+struct Spill {
+  PageRef first;  // the other pages have the generations that follow
+  uint32_t pages = 0;
+  uint32_t bytes = 0;
+};
+static_assert(sizeof(Spill) == 24 && Plain<Spill>);
+
+constexpr size_t kSpillHeaderBytes = sizeof(Version) + sizeof(Spill);
+constexpr size_t kMaxTailBytes = kMaxCellBytes - kMaxTreeKeyBytes - kSpillHeaderBytes;
+
+constexpr size_t list_bytes(size_t pages) { return (pages - 1) * sizeof(PageId); }
+constexpr size_t capacity(size_t pages) { return pages * kPageBodyBytes - list_bytes(pages); }
+
+constexpr size_t overflow_pages(size_t value_bytes) {
+  size_t pages = std::max<size_t>(1, value_bytes / kPageBodyBytes);
+  while (capacity(pages) + kMaxTailBytes < value_bytes) ++pages;
+  return pages;
+}
+static_assert(list_bytes(overflow_pages(kMaxValueBytes)) <= kPageBodyBytes);
+
+std::optional<Spill> spill_of(Bytes payload) {
+  if ((ikada::load<uint64_t>(payload.begin()) & kSpilled) == 0) return {};
+  return ikada::load<Spill>(payload.begin() + sizeof(Version));
+}
+
+char* body(const Frame& frame) { return frame.page + sizeof(PageHeader); }
+
+PageRef nth_page(const Spill& spill, const Frame& first, size_t n) {
+  if (n == 0) return spill.first;
+  return {ikada::load<PageId>(body(first) + list_bytes(n)), spill.first.generation + n};
+}
+
+}  // namespace
+
+size_t Values::pages_needed(size_t key_bytes, size_t value_bytes) {
+  return key_bytes + sizeof(Version) + value_bytes <= kMaxCellBytes ? 0
+                                                                    : overflow_pages(value_bytes);
+}
+
+Bytes Values::store(size_t key_bytes, Value value) {
+  const size_t pages = pages_needed(key_bytes, value.bytes.size());
+  if (pages == 0) return payload_.assign(bytes_of(value.version)).append(value.bytes);
+
+  Bytes rest = value.bytes;
+  const Frame& first = pool_.create(PageKind::kOverflow);
+  for (size_t n = 0; n < pages; ++n) {
+    const Frame& frame = n == 0 ? first : pool_.create(PageKind::kOverflow);
+    if (n > 0) ikada::store(body(first) + list_bytes(n), frame.ref.page);
+    const size_t skipped = n == 0 ? list_bytes(pages) : 0;
+    const Bytes piece = rest.substr(0, kPageBodyBytes - skipped);
+    copy_bytes(body(frame) + skipped, piece);
+    rest.remove_prefix(piece.size());
+  }
+  const Spill spill{first.ref, static_cast<uint32_t>(pages),
+                    static_cast<uint32_t>(value.bytes.size() - rest.size())};
+  return payload_.assign(bytes_of(value.version.value | kSpilled))
+      .append(bytes_of(spill))
+      .append(rest);
+}
+
+std::optional<Value> Values::load(Bytes payload) {
+  const Version version{ikada::load<uint64_t>(payload.begin()) & ~kSpilled};
+  const std::optional<Spill> spill = spill_of(payload);
+  if (!spill) return Value{version, payload.substr(sizeof(Version))};
+
+  const Frame* first = pool_.fetch(spill->first);
+  if (first == nullptr) return {};
+  // Copied, since a miss may evict the first page.
+  std::array<PageRef, overflow_pages(kMaxValueBytes)> refs;
+  for (size_t n = 0; n < spill->pages; ++n) refs.at(n) = nth_page(*spill, *first, n);
+  bool resident = true;
+  for (size_t n = 1; n < spill->pages; ++n) resident &= pool_.fetch(refs[n]) != nullptr;
+  if (!resident) return {};
+
+  assembled_.clear();
+  for (size_t n = 0; n < spill->pages; ++n) {
+    const Bytes page(body(*pool_.peek(refs[n])), kPageBodyBytes);
+    assembled_ +=
+        page.substr(n == 0 ? list_bytes(spill->pages) : 0, spill->bytes - assembled_.size());
+  }
+  return Value{version, assembled_.append(payload.substr(kSpillHeaderBytes))};
+}
+
+bool Values::prepare_release(Bytes payload) {
+  const std::optional<Spill> spill = spill_of(payload);
+  return !spill || spill->pages == 1 || pool_.fetch(spill->first) != nullptr;
+}
+
+void Values::release(Bytes payload) {
+  const std::optional<Spill> spill = spill_of(payload);
+  if (!spill) return;
+  for (size_t n = 1; n < spill->pages; ++n)
+    pool_.free(nth_page(*spill, *pool_.peek(spill->first), n));
+  pool_.free(spill->first);
+}
+
+}  // namespace ikada::storage
