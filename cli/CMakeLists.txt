@@ -1,0 +1,13 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+# All but the node itself, so that tests and the benchmark need not link DPDK.
+add_library(ikada_cli add_member.cc advice.cc cluster.cc data.cc dev.cc exit.cc folders.cc init.cc
+                      json.cc members.cc node_options.cc process.cc status.cc survey.cc text.cc
+                      verify.cc virtual_network.cc)
+target_link_libraries(ikada_cli PUBLIC ikada_client fmt::fmt
+                                PRIVATE absl::cleanup nlohmann_json::nlohmann_json)
+
+add_executable(ikada main.cc serve.cc)
+target_compile_definitions(ikada PRIVATE IKADA_VERSION="${PROJECT_VERSION}")
+target_link_libraries(ikada PRIVATE ikada_cli ikada_node CLI11::CLI11 spdlog::spdlog)

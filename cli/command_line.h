@@ -1,0 +1,39 @@
+#pragma once
+
+// What the command lines of `ikada` and `ikada-bench` share.
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+
+#include "base/time.h"
+#include "cli/exit.h"
+
+namespace ikada::cli {
+
+// Returns false if only the help or the version was asked for, and has been printed.
+[[nodiscard]] inline bool parse_command_line(CLI::App& app, int argc, char** argv) {
+  try {
+    app.parse(argc, argv);
+    return true;
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return false;
+  } catch (const CLI::ParseError& error) {
+    refuse(std::string(error.what()) + "; see --help");
+  }
+}
+
+// Unlike CLI::Range, this refuses a NaN too.
+inline double within(const char* flag, double value, double min, double max) {
+  if (value >= min && value <= max) return value;
+  refuse(fmt::format("{} must be from {} to {}", flag, min, max));
+}
+
+inline Duration seconds_of(const char* flag, double seconds) {
+  using Seconds = std::chrono::duration<double>;
+  return duration_cast<Duration>(
+      Seconds(within(flag, seconds, Seconds(1ms).count(), Seconds(24h).count())));
+}
+
+}  // namespace ikada::cli

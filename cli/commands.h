@@ -1,0 +1,72 @@
+#pragma once
+
+// The commands of the `ikada` program. One that returns has succeeded; the others throw a Failure
+// or a SettingsError. docs/cli.md describes each.
+
+#include <ikada/client.h>
+
+#include <filesystem>
+#include <optional>
+
+#include "cli/node_options.h"
+
+namespace ikada::cli {
+
+// The options of every command that talks to a cluster.
+struct ClientOptions {
+  std::string config;
+  bool json = false;
+  std::optional<Duration> timeout;
+  ReadOptions read;
+
+  ClientSettings settings() const;
+
+  // When to give up on what takes as long as the data is large, or waits for a person.
+  Instant patient_deadline() const { return timeout ? Instant::clock::now() + *timeout : kNever; }
+};
+
+struct NewCluster {
+  static constexpr size_t kDefaultNodes = 3;
+  static constexpr uint16_t kDefaultPort = 7400;
+
+  std::filesystem::path folder;
+  std::vector<std::string> addresses;  // or else `nodes` of them on this machine, at `port`
+  std::optional<size_t> nodes;
+  std::optional<uint16_t> port;
+  bool virtual_network = false;
+  size_t shards = 1;
+  std::optional<size_t> replicas;
+  NodeFlags flags;
+};
+
+struct NewMember {
+  std::string address;           // empty for that of the member that it replaces
+  std::filesystem::path folder;  // empty for a folder beside the settings file
+  NodeId replaces;
+  bool learner = false;
+  NodeFlags flags;
+};
+
+void init(const NewCluster& cluster);
+void serve(const std::filesystem::path& folder);
+void dev(const NewCluster& cluster);
+
+void put(const ClientOptions& options, const std::string& key, const std::string& value);
+void get(const ClientOptions& options, const std::string& key, bool raw);
+void del(const ClientOptions& options, const std::string& key);
+void add(const ClientOptions& options, const std::string& key, const std::string& amount);
+void scan(const ClientOptions& options, const std::string& prefix);
+
+void status(const ClientOptions& options);
+void verify(const ClientOptions& options);
+
+void list_members(const ClientOptions& options);
+void add_member(const ClientOptions& options, const NewMember& member);
+void remove_member(const ClientOptions& options, NodeId node);
+void move_member(const ClientOptions& options, NodeId node, const std::string& address);
+void transfer_leadership(const ClientOptions& options, NodeId node);
+
+// Writes a new cluster's files, for `init` and `dev`, and returns its founders.
+std::vector<Address> found_cluster(const NewCluster& cluster);
+
+}  // namespace ikada::cli

@@ -1,0 +1,205 @@
+#include "cli/folders.h"
+
+#include <fcntl.h>
+
+#include <array>
+#include <limits>
+
+#include "base/io/descriptor.h"
+#include "base/random.h"
+#include "cli/exit.h"
+#include "cli/text.h"
+#include "client/settings_file.h"
+
+namespace ikada::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using client::Setting;
+using client::toml_line;
+using client::TomlTable;
+
+struct NewFile {
+  fs::path path;
+  std::string text;
+};
+
+fs::path settings_file(const fs::path& folder) { return folder / "node.toml"; }
+fs::path data_folder(const fs::path& folder) { return folder / "data"; }
+fs::path identity_file(const fs::path& folder) { return data_folder(folder) / "identity.toml"; }
+
+NodeId node_in(const TomlTable& table) {
+  constexpr int64_t kMaxId = std::numeric_limits<uint32_t>::max();
+  return {static_cast<uint32_t>(table.require("node").integer(1, kMaxId))};
+}
+
+TomlTable read_settings_file(const fs::path& folder) {
+  if (!holds_node(folder)) {
+    throw SettingsError(folder.string() + " holds no node.toml; name a node's folder that " +
+                        "`ikada init` made, such as DIR/node1");
+  }
+  std::vector<std::string_view> known{"cluster", "node", "address"};
+  for (const NodeOption& option : node_options()) known.push_back(option.name);
+  return TomlTable::read(settings_file(folder), known);
+}
+
+// Returns the founders, once the identity has proved to be that of the node in `settings`.
+std::vector<Member> read_identity(const fs::path& path, const dataplane::NodeSettings& settings) {
+  if (!fs::exists(path)) {
+    throw SettingsError(fmt::format(
+        "the node's identity, {}, is missing. If the folder is on a disk of its own, mount it. If "
+        "the data is lost, bring in a new node with `ikada member replace {}`",
+        path.string(), settings.id.value));
+  }
+  constexpr auto kKnown = std::to_array<std::string_view>({"cluster", "node", "founders"});
+  const TomlTable identity = TomlTable::read(path, kKnown);
+  const std::string advice = "; put this node's own data folder back, or use the other's node.toml";
+  if (cluster_in(identity) != settings.cluster) {
+    identity.require("cluster").reject("this data is from another cluster than node.toml" + advice);
+  }
+  if (node_in(identity) != settings.id) {
+    identity.require("node").reject("this data is from another node than node.toml" + advice);
+  }
+
+  const Setting& listed = identity.require("founders");
+  std::vector<Member> founders;
+  for (const Address address : node_addresses(listed.list())) {
+    founders.push_back({NodeId{static_cast<uint32_t>(founders.size() + 1)}, address});
+  }
+  if (founders.size() > kMaxVoters || (!founders.empty() && founders.back().id < settings.id)) {
+    listed.reject("is not the list that `ikada init` wrote");
+  }
+  return founders;
+}
+
+Setting::Value list_of(const std::vector<Address>& addresses) {
+  std::vector<Setting> list;
+  list.reserve(addresses.size());
+  for (const Address address : addresses) list.push_back({to_string(address)});
+  return list;
+}
+
+std::string naming_lines(const NodePlan& plan) {
+  return toml_line("cluster", to_hex(plan.cluster.value)) + toml_line("node", plan.id.value);
+}
+
+std::string identity_text(const NodePlan& plan) {
+  return "# Says whose data this folder holds. Do not edit it.\n" + naming_lines(plan) +
+         toml_line("founders", list_of(plan.founders));
+}
+
+std::string settings_text(const NodePlan& plan) {
+  std::string text = "# One Ikada node. Start it with `ikada serve` and this file's folder.\n" +
+                     naming_lines(plan) + "\n# Where clients and the other nodes reach it.\n" +
+                     toml_line("address", to_string(plan.address));
+  for (const NodeOption& option : node_options()) {
+    text += fmt::format("\n# {}\n", option.comment);
+    if (option.scope == NodeOption::Scope::kCluster) text += "# Keep it the same on every node.\n";
+    const Setting* given = plan.options.find(option.name);
+    text += given != nullptr ? toml_line(option.name, given->value)
+                             : "# " + toml_line(option.name, option.example);
+  }
+  return text;
+}
+
+std::string client_text(std::string_view readers, const NodePlan& founder) {
+  std::string text = fmt::format(
+      "# For {}. Name it with --config or IKADA_CONFIG.\n{}\n"
+      "# Any one of these that answers leads to the rest.\n{}\n"
+      "# How long an operation may take.\n# {}",
+      readers, toml_line("cluster", to_hex(founder.cluster.value)), nodes_line(founder.founders),
+      toml_line("timeout_ms", ClientSettings().timeout / 1ms));
+  for (const NodeOption& option : node_options()) {
+    const Setting* given = founder.options.find(option.name);
+    if (given == nullptr || option.scope != NodeOption::Scope::kCluster) continue;
+    text += "\n# As in every node.toml. `ikada member add` passes it on to new nodes.\n" +
+            toml_line(option.name, given->value);
+  }
+  return text;
+}
+
+dataplane::NodeSettings settings_of(const NodePlan& plan) {
+  dataplane::NodeSettings settings{.address = plan.address,
+                                   .data_folder = data_folder(plan.folder)};
+  apply_options(plan.options, plan.folder, settings);
+  return settings;
+}
+
+// The identity comes first, so that a folder with a node.toml is complete.
+void plan_files(const NodePlan& plan, std::vector<NewFile>& files) {
+  settings_of(plan);
+  files.push_back({identity_file(plan.folder), identity_text(plan)});
+  files.push_back({settings_file(plan.folder), settings_text(plan)});
+}
+
+void write_durably(const NewFile& file) {
+  const Descriptor out(open(file.path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  const Descriptor folder(open(file.path.parent_path().c_str(), O_RDONLY | O_CLOEXEC));
+  if (!out.valid() || write(out.get(), file.text.data(), file.text.size()) != ssize(file.text) ||
+      fsync(out.get()) != 0 || fsync(folder.get()) != 0) {
+    refuse("cannot write " + file.path.string() + ": " + errno_text(errno));
+  }
+}
+
+void write_new(const std::vector<NewFile>& files) {
+  for (const NewFile& file : files) {
+    if (fs::exists(file.path)) {
+      refuse(file.path.string() + " exists already and is never overwritten; choose a new folder");
+    }
+  }
+  for (const NewFile& file : files) {
+    fs::create_directories(file.path.parent_path());
+    write_durably(file);
+  }
+}
+
+}  // namespace
+
+fs::path client_file(const fs::path& cluster_folder) { return cluster_folder / "client.toml"; }
+
+fs::path node_folder(const fs::path& cluster_folder, NodeId id) {
+  return cluster_folder / fmt::format("node{}", id.value);
+}
+
+bool holds_node(const fs::path& folder) { return fs::exists(settings_file(folder)); }
+
+dataplane::NodeSettings read_node(const fs::path& folder) {
+  const TomlTable table = read_settings_file(folder);
+  dataplane::NodeSettings settings = settings_of(
+      {.folder = folder, .address = node_address(table.require("address")), .options = table});
+  settings.cluster = cluster_in(table);
+  settings.id = node_in(table);
+  settings.founders = read_identity(identity_file(folder), settings);
+  return settings;
+}
+
+void create_node(const NodePlan& plan) {
+  std::vector<NewFile> files;
+  plan_files(plan, files);
+  write_new(files);
+}
+
+void create_cluster(const fs::path& folder, const std::vector<Address>& founders,
+                    const NodeFlags& flags) {
+  if (founders.empty() || founders.size() > kMaxVoters) {
+    refuse(fmt::format("a cluster has from 1 to {} voters", kMaxVoters));
+  }
+  NodePlan plan{.cluster = {fresh_seed() | 1}, .founders = founders};
+  std::vector<NewFile> files;
+  for (uint32_t position = 0; position < founders.size(); ++position) {
+    plan.id = {position + 1};
+    plan.folder = node_folder(folder, plan.id);
+    plan.address = founders[position];
+    plan.options = options_from(flags, position, founders.size());
+    plan_files(plan, files);
+  }
+  files.push_back({folder / "admin.toml", client_text("the operators of an Ikada cluster", plan)});
+  files.push_back({client_file(folder), client_text("the clients of an Ikada cluster", plan)});
+  write_new(files);
+}
+
+std::string nodes_line(const std::vector<Address>& nodes) {
+  return toml_line("nodes", list_of(nodes));
+}
+
+}  // namespace ikada::cli

@@ -1,0 +1,35 @@
+#pragma once
+
+// The files that describe a cluster: each node's node.toml and identity, and the clients' settings.
+// Nothing here overwrites a file.
+
+#include "cli/node_options.h"
+
+namespace ikada::cli {
+
+// What tells one node's folder from another's.
+struct NodePlan {
+  std::filesystem::path folder;
+  ClusterId cluster;
+  NodeId id;
+  Address address;
+  std::vector<Address> founders;  // of node 1, node 2 and so on; none for a node that joins later
+  client::TomlTable options;
+};
+
+std::filesystem::path client_file(const std::filesystem::path& cluster_folder);
+std::filesystem::path node_folder(const std::filesystem::path& cluster_folder, NodeId id);
+bool holds_node(const std::filesystem::path& folder);
+
+// Reads and checks a node's folder. Throws SettingsError.
+dataplane::NodeSettings read_node(const std::filesystem::path& folder);
+
+// These check all that they can before they write anything.
+void create_node(const NodePlan& plan);
+void create_cluster(const std::filesystem::path& folder, const std::vector<Address>& founders,
+                    const NodeFlags& flags);
+
+// The line of client.toml that names these nodes.
+std::string nodes_line(const std::vector<Address>& nodes);
+
+}  // namespace ikada::cli

@@ -1,0 +1,63 @@
+#include <netinet/in.h>
+
+#include "cli/advice.h"
+#include "cli/commands.h"
+#include "cli/exit.h"
+#include "cli/folders.h"
+#include "cli/text.h"
+#include "cli/virtual_network.h"
+#include "client/settings_file.h"
+
+namespace ikada::cli {
+namespace {
+
+constexpr uint32_t kLoopbackBaseIp = INADDR_LOOPBACK - 1;
+
+std::vector<Address> founders_of(const NewCluster& cluster) {
+  if (!cluster.addresses.empty()) {
+    std::vector<client::Setting> given;
+    given.reserve(cluster.addresses.size());
+    for (const std::string& address : cluster.addresses) given.push_back({address, "--node"});
+    return node_addresses(given);
+  }
+  const uint32_t base_ip = cluster.virtual_network ? VirtualNetwork::kBaseIp : kLoopbackBaseIp;
+  std::vector<Address> founders;
+  for (uint32_t id = 1; id <= cluster.nodes.value_or(NewCluster::kDefaultNodes); ++id) {
+    founders.push_back({base_ip + id, cluster.port.value_or(NewCluster::kDefaultPort)});
+  }
+  return founders;
+}
+
+}  // namespace
+
+std::vector<Address> found_cluster(const NewCluster& cluster) {
+  std::vector<Address> founders = founders_of(cluster);
+  if (cluster.shards != 1 || cluster.replicas.value_or(founders.size()) != founders.size()) {
+    refuse(
+        "this version keeps one shard, with a replica on every node; leave out --shards and "
+        "--replicas");
+  }
+  NodeFlags flags = cluster.flags;
+  if (cluster.virtual_network) flags.merge(VirtualNetwork::node_flags());
+  create_cluster(cluster.folder, founders, flags);
+  advise_on_voters(founders.size());
+  return founders;
+}
+
+void init(const NewCluster& cluster) {
+  const std::vector<Address> founders = found_cluster(cluster);
+  warn_unless_loopback(founders);
+  print_line("Wrote a cluster of {} that tolerates {}. Start each node on its host:\n",
+             counted(founders.size(), "node"),
+             counted(founders.size() - majority_of(founders.size()), "failure"));
+  for (NodeId id{1}; id.value <= founders.size(); ++id.value) {
+    print_line("  ikada serve {}    # {}", for_shell(node_folder(cluster.folder, id)),
+               to_string(founders[id.value - 1]));
+  }
+  print_line(
+      "\nThe cluster forms once all its nodes have started; from then on a majority is "
+      "enough.\nThen:\n\n  {}\n  ikada status",
+      export_line(cluster.folder));
+}
+
+}  // namespace ikada::cli

@@ -1,0 +1,118 @@
+#include "cli/json.h"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "cli/text.h"
+
+namespace ikada::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// Keys and values are valid UTF-8 by now. Only a message can need a replacement.
+void print(const Json& json) {
+  print_line("{}", json.dump(-1, ' ', false, Json::error_handler_t::replace));
+}
+
+bool is_utf8(const Json& text) {
+  return text.dump(-1, ' ', false, Json::error_handler_t::replace) ==
+         text.dump(-1, ' ', false, Json::error_handler_t::ignore);
+}
+
+// JSON has no way to hold other bytes than UTF-8, so those get a field of another name.
+void set_bytes(Json& object, const std::string& name, std::string_view bytes) {
+  if (Json text = bytes; is_utf8(text)) {
+    object[name] = std::move(text);
+  } else {
+    const std::vector<unsigned char> codes(bytes.begin(), bytes.end());
+    object[name + "_hex"] = fmt::format("{:02x}", fmt::join(codes, ""));
+  }
+}
+
+Json leader_of(const Survey& survey) {
+  return survey.has_leader() ? Json(survey.leader().node.value) : Json();
+}
+
+Json describe(const Member& member) {
+  return {{"node", member.id.value},
+          {"address", to_string(member.address)},
+          {"seat", name_of(member.seat)}};
+}
+
+Json describe(const protocol::ReplicaStatus& status) {
+  return {{"role", name_of(status.role)},
+          {"term", status.term.value},
+          {"commit", status.commit.value},
+          {"applied", status.applied.value},
+          {"condition", name_of(status.condition)},
+          {"detail", status.detail},
+          {"log_start", status.log_start.value},
+          {"last", status.last.value},
+          {"checkpoint", status.checkpoint.value},
+          {"keys", status.keys},
+          {"dropped_packets", status.counters.dropped_packets},
+          {"truncations", status.counters.truncations},
+          {"checkpoints", status.counters.checkpoints},
+          {"snapshots_installed", status.counters.snapshots_installed},
+          {"repairs", status.counters.repairs}};
+}
+
+// Scripts can count on the same five fields for every replica.
+Json describe_unreachable() {
+  return {{"role", "unreachable"}, {"term", nullptr}, {"commit", nullptr}, {"applied", nullptr}};
+}
+
+}  // namespace
+
+void print_write_json(uint64_t version, std::optional<int64_t> sum) {
+  Json json{{"version", version}};
+  if (sum) json["value"] = *sum;
+  print(json);
+}
+
+void print_row_json(const BasicRow<std::string_view>& row) {
+  Json json;
+  set_bytes(json, "key", row.key);
+  set_bytes(json, "value", row.value);
+  json["version"] = row.version;
+  print(json);
+}
+
+void print_status_json(const Survey& survey, const std::vector<Member>& members) {
+  Json shard{{"id", 0},
+             {"leader", leader_of(survey)},
+             {"tolerated_failures", survey.tolerated_failures()},
+             {"replicas", Json::array()}};
+  for (const Member& member : members) {
+    const protocol::ReplicaStatus* status = survey.of(member);
+    Json replica = describe(member);
+    replica.update(status != nullptr ? describe(*status) : describe_unreachable());
+    shard["replicas"].push_back(std::move(replica));
+  }
+  print({{"shards", Json::array({shard})}});
+}
+
+void print_members_json(const Survey& survey) {
+  Json members = Json::array();
+  for (const Member& member : survey.membership().members) members.push_back(describe(member));
+  print({{"leader", leader_of(survey)}, {"members", members}});
+}
+
+void print_comparison_json(const Comparison& comparison) {
+  Json replicas = Json::array();
+  for (const auto& [node, digest] : comparison.digests) {
+    Json replica{{"node", node.value}, {"compared", digest.has_value()}};
+    if (digest) {
+      replica.update(
+          {{"index", digest->index.value}, {"keys", digest->keys}, {"hash", to_hex(digest->hash)}});
+    }
+    replicas.push_back(std::move(replica));
+  }
+  print({{"differ", comparison.differs()},
+         {"complete", comparison.complete()},
+         {"replicas", replicas}});
+}
+
+}  // namespace ikada::cli

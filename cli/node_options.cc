@@ -1,0 +1,139 @@
+#include "cli/node_options.h"
+
+#include <sched.h>
+
+#include <bit>
+
+#include "cli/exit.h"
+#include "cli/text.h"
+#include "client/settings_file.h"
+
+namespace ikada::cli {
+namespace {
+
+using client::Setting;
+using client::TomlTable;
+using enum NodeOption::Scope;
+
+constexpr int64_t kMaxMebibytes = 16 * kKiB * kKiB;
+
+int64_t in_mib(size_t bytes) { return static_cast<int64_t>(bytes / kMiB); }
+
+std::vector<NodeOption> describe_options(const dataplane::NodeSettings& node,
+                                         const dpdk::Settings& dpdk) {
+  return {
+      {"memory_mib", "--memory-mib", in_mib(node.memory_bytes), kNode,
+       "The bound on resident memory, apart from DPDK's own. Most of it caches pages."},
+      {"log_mib", "--log-mib", in_mib(node.log_bytes), kNode,
+       "How much log gathers between checkpoints. As much again is kept for lagging followers."},
+      {"log_folder", "--log-folder", "data", kNode,
+       "Where the log is kept. A relative path starts at the node's folder."},
+      {"pages_folder", "--pages-folder", "data", kNode,
+       "Where the pages are kept. A relative path starts at the node's folder."},
+      {"core", "--core", 1, kNode,
+       "A CPU core for the worker alone, on which it spins. Without one it sleeps when idle."},
+      {"dpdk.device", "--dpdk-device", "0000:3b:00.0", kNode,
+       "A PCI address or a virtual device for DPDK. Without one the node uses a UDP socket."},
+      {"dpdk.netmask", "--dpdk-netmask", ip_to_string(dpdk.netmask), kNode,
+       "The netmask of the DPDK device's network."},
+      {"dpdk.gateway", "--dpdk-gateway", "192.0.2.1", kNode,
+       "The router to other networks. Without one the node reaches only its own."},
+      {"dpdk.huge_pages", "--dpdk-no-huge-pages", dpdk.huge_pages, kNode,
+       "Whether DPDK uses huge pages. Only virtual devices work without them."},
+      {"mtu", "--mtu", static_cast<int64_t>(node.mtu), kCluster,
+       "The largest IP packet that every path between nodes and clients carries."},
+      {"timing.heartbeat_ms", "--heartbeat-ms", node.timing.heartbeat / 1ms, kCluster,
+       "How often an idle leader calls its followers."},
+      {"timing.election_min_ms", "--election-min-ms", node.timing.election_min / 1ms, kCluster,
+       "The shortest silence after which a follower stands for election: 3 heartbeats or more."},
+      {"timing.election_max_ms", "--election-max-ms", node.timing.election_max / 1ms, kCluster,
+       "The longest such silence. Each follower draws its own between the two."},
+      {"timing.leader_leases", "--leader-leases", node.timing.leader_leases, kCluster,
+       "Lets the leader read alone. Safe only if no clock stands still or runs a tenth fast."},
+  };
+}
+
+// A word of the wrong type stays text, and is refused when the option is applied.
+Setting::Value value_of(const NodeOption& option, const std::string& word) {
+  if (std::holds_alternative<bool>(option.example)) return word == "true";
+  const std::optional<int64_t> number = parse_integer(word);
+  if (number && std::holds_alternative<int64_t>(option.example)) return *number;
+  return word;
+}
+
+uint32_t netmask_of(const Setting& setting) {
+  const uint32_t mask = setting.parsed(parse_ip);
+  if (std::countl_one(mask) != std::popcount(mask)) {
+    setting.reject("must be a netmask such as 255.255.255.0");
+  }
+  return mask;
+}
+
+std::optional<dpdk::Settings> dpdk_in(const TomlTable& options, Address address) {
+  const Setting* device = options.find("dpdk.device");
+  const auto find = [&](std::string_view name) {
+    const Setting* setting = options.find(name);
+    if (setting != nullptr && device == nullptr) setting->reject("needs a DPDK device as well");
+    return setting;
+  };
+  dpdk::Settings dpdk;
+  if (const Setting* huge_pages = find("dpdk.huge_pages")) dpdk.huge_pages = huge_pages->boolean();
+  if (const Setting* netmask = find("dpdk.netmask")) dpdk.netmask = netmask_of(*netmask);
+  if (const Setting* gateway = find("dpdk.gateway")) {
+    dpdk.gateway = gateway->parsed(parse_ip);
+    if (((*dpdk.gateway ^ address.ip) & dpdk.netmask) != 0) {
+      gateway->reject("is not on the same network as " + ip_to_string(address.ip));
+    }
+  }
+  if (device == nullptr) return std::nullopt;
+  dpdk.device = device->text();
+  return dpdk;
+}
+
+}  // namespace
+
+std::span<const NodeOption> node_options() {
+  static const std::vector<NodeOption> options = describe_options({}, {});
+  return options;
+}
+
+TomlTable options_from(const NodeFlags& flags, size_t position, size_t count) {
+  TomlTable options;
+  for (const NodeOption& option : node_options()) {
+    const auto given = flags.find(option.name);
+    if (given == flags.end()) continue;
+    const std::vector<std::string>& words = given->second;
+    if (words.size() != 1 && (option.scope == kCluster || words.size() != count)) {
+      refuse(fmt::format("{} must be given once{}", option.flag,
+                         option.scope == kNode ? ", or once for each node" : ""));
+    }
+    options.set(option.name,
+                {value_of(option, words[position % words.size()]), std::string(option.flag)});
+  }
+  return options;
+}
+
+void apply_options(const TomlTable& options, const std::filesystem::path& folder,
+                   dataplane::NodeSettings& settings) {
+  const auto folder_in = [&](std::string_view name) {
+    const Setting* setting = options.find(name);
+    return setting != nullptr ? folder / setting->text() : settings.data_folder;
+  };
+  settings.log_folder = folder_in("log_folder");
+  settings.pages_folder = folder_in("pages_folder");
+  if (const Setting* memory = options.find("memory_mib")) {
+    settings.memory_bytes =
+        memory->integer(in_mib(dataplane::kMinMemoryBytes), kMaxMebibytes) * kMiB;
+  }
+  if (const Setting* log = options.find("log_mib")) {
+    settings.log_bytes = log->integer(in_mib(dataplane::kMinLogBytes), kMaxMebibytes) * kMiB;
+  }
+  if (const Setting* core = options.find("core")) {
+    settings.core = static_cast<unsigned>(core->integer(0, CPU_SETSIZE - 1));
+  }
+  settings.dpdk = dpdk_in(options, settings.address);
+  settings.mtu = mtu_in(options);
+  settings.timing = timing_in(options);
+}
+
+}  // namespace ikada::cli

@@ -1,0 +1,103 @@
+#include "cli/text.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <charconv>
+#include <cstdio>
+
+#include "cli/exit.h"
+
+namespace ikada::cli {
+namespace {
+
+// The command's work may be done by now, so no status that says "it did not happen" will do.
+[[noreturn]] void output_failed() {
+  throw Failure(Exit::kUnknown, "cannot write to standard output: " + errno_text(errno));
+}
+
+template <class Enum, size_t N>
+std::string_view name_among(Enum value, const char* const (&names)[N]) {
+  static_assert(N == static_cast<size_t>(Enum::kLast) + 1, "every value needs a name");
+  return names[static_cast<size_t>(value)];
+}
+
+}  // namespace
+
+void write_output(std::string_view bytes) {
+  if (std::fwrite(bytes.data(), 1, bytes.size(), stdout) != bytes.size()) output_failed();
+}
+
+void flush_output() {
+  if (std::fflush(stdout) != 0) output_failed();
+}
+
+void write_notice(const std::string& line) { std::fputs((line + '\n').c_str(), stderr); }
+
+void print_table(const std::vector<std::vector<std::string>>& rows) {
+  std::vector<size_t> widths;
+  for (const auto& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+  }
+  for (const auto& row : rows) {
+    std::string line;
+    for (size_t i = 0; i < row.size(); ++i) line += fmt::format("{:{}}", row[i], widths[i] + 2);
+    print_line("{}", line.substr(0, line.find_last_not_of(' ') + 1));
+  }
+}
+
+std::optional<int64_t> parse_integer(std::string_view text) {
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  int64_t number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  return error == std::errc{} && end == text.end() ? std::optional(number) : std::nullopt;
+}
+
+std::string escaped(std::string_view bytes) {
+  constexpr std::string_view kSpecial = "\\\t\n\r";
+  constexpr std::string_view kLetters = "\\tnr";
+  std::string text;
+  for (const char byte : bytes) {
+    const auto code = static_cast<unsigned char>(byte);
+    if (const size_t special = kSpecial.find(byte); special != std::string_view::npos) {
+      text += {'\\', kLetters[special]};
+    } else if (std::iscntrl(code) != 0) {
+      text += fmt::format("\\x{:02x}", code);
+    } else {
+      text += byte;
+    }
+  }
+  return text;
+}
+
+std::string for_shell(const std::string& word) {
+  const auto plain = [](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
+           std::string_view("/._-=:").find(c) != std::string_view::npos;
+  };
+  if (!word.empty() && std::ranges::all_of(word, plain)) return word;
+  std::string quoted = "'";
+  for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return quoted + "'";
+}
+
+std::string counted(size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string to_hex(uint64_t number) { return fmt::format("{:016x}", number); }
+
+std::string_view name_of(protocol::Role role) {
+  return name_among(role, {"follower", "candidate", "leader"});
+}
+
+std::string_view name_of(protocol::Condition condition) {
+  return name_among(condition, {"healthy", "founding", "joining", "restoring", "repairing",
+                                "disk-full", "disk-stalled"});
+}
+
+std::string_view name_of(Seat seat) {
+  return name_among(seat, {"learner", "voter", "incoming", "outgoing"});
+}
+
+}  // namespace ikada::cli
