@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace ikada::bench {
+
+// The benchmark's keys and values, by number. A value follows from its key and its size alone, so
+// any read can be checked without remembering what was written. A view lasts until the next call.
+class Dataset {
+ public:
+  static constexpr size_t kKeyBytes = 16;
+  static constexpr uint64_t kMaxKeys = 1'000'000'000'000;
+
+  explicit Dataset(size_t value_bytes);
+
+  std::string_view key(uint64_t number);
+  std::string_view value(uint64_t number);
+
+ private:
+  std::string key_ = "key:000000000000";
+  std::string value_;
+};
+
+}  // namespace ikada::bench

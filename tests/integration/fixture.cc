@@ -1,0 +1,174 @@
+#include "tests/integration/fixture.h"
+
+#include <algorithm>
+#include <csignal>
+
+#include "bench/dataset.h"
+#include "bench/driver.h"
+#include "cli/exit.h"
+#include "cli/folders.h"
+
+namespace ikada::testing {
+
+void ClusterTest::TearDown() {
+  if (!HasFailure()) return;
+  for (const Program& node : started_) std::cerr << "--- a node's log\n" << node.errors();
+}
+
+Command ClusterTest::small_node() {
+  return {"--memory-mib", std::to_string(dataplane::kMinMemoryBytes / kMiB), "--log-mib",
+          std::to_string(dataplane::kMinLogBytes / kMiB)};
+}
+
+void ClusterTest::init(uint32_t nodes, const Command& flags, Wire wire) {
+  founders_ = nodes;
+  Command command = Command{"init", folder_.path()} + small_node() + flags;
+  if (wire == Wire::kDpdk) {
+    network_.emplace();
+    command = command + Command{"--dpdk-no-huge-pages", "--dpdk-device",
+                                cli::VirtualNetwork::node_flags().at("dpdk.device").front()};
+  }
+  for (NodeId node{1}; node.value <= nodes; ++node.value) {
+    if (network_) network_->add_host(node);
+    command = command + Command{"--node", to_string(address(node))};
+  }
+  const Ended ended = run_ikada(command);
+  if (ended.status != 0) throw std::runtime_error(ended.errors);
+}
+
+void ClusterTest::launch(uint32_t nodes, const Command& flags, Wire wire) {
+  init(nodes, flags, wire);
+  start_all();
+  await_healthy();
+}
+
+Program& ClusterTest::start(NodeId node) {
+  const Command serve = built("ikada") + Command{"serve", folder(node)};
+  running_[node] = &started_.emplace_back(network_ ? network_->host_of(node).inside(serve) : serve);
+  return started_.back();
+}
+
+void ClusterTest::start_all() {
+  for (uint32_t id = 1; id <= founders_; ++id) start({id});
+}
+
+void ClusterTest::kill(NodeId node) {
+  running_.at(node)->process().signal(SIGKILL);
+  EXPECT_EQ(running_.at(node)->finish().status, 128 + SIGKILL) << "it had ended by itself";
+}
+
+Ended ClusterTest::terminate(NodeId node) {
+  running_.at(node)->process().signal(SIGTERM);
+  return running_.at(node)->finish();
+}
+
+fs::path ClusterTest::folder(NodeId node) const { return cli::node_folder(folder_.path(), node); }
+
+Address ClusterTest::address(NodeId node) const {
+  return network_ ? Address{cli::VirtualNetwork::kBaseIp + node.value, 7400}
+                  : own_address(node.value);
+}
+
+Command ClusterTest::ikada_command(const Command& arguments) const {
+  Command command = built("ikada") + Command{"--config", config()};
+  if (std::ranges::count(arguments, "--timeout") == 0) {
+    command = command + Command{"--timeout", std::to_string(kPatience / 2s)};
+  }
+  return (network_ ? network_->clients().inside(command) : command) + arguments;
+}
+
+Ended ClusterTest::ikada(const Command& arguments, const std::string& input) {
+  return Program(ikada_command(arguments), input).finish();
+}
+
+void ClusterTest::among_clients(const std::function<void()>& work) const {
+  network_ ? network_->clients().visit(work) : work();
+}
+
+ClientSettings ClusterTest::settings() const {
+  ClientSettings patient = ClientSettings::from_file(config());
+  patient.timeout = kPatience / 2;
+  return patient;
+}
+
+Client ClusterTest::client() {
+  std::optional<Client> made;
+  among_clients([&] { made.emplace(settings()); });
+  return *std::move(made);
+}
+
+cli::Survey ClusterTest::await_survey(const std::string& what, const cli::Cluster::Test& reached) {
+  cli::Survey found({});
+  among_clients([&] {
+    cli::Cluster cluster(settings());
+    await(what, [&] { return reached(found = cluster.survey()); });
+  });
+  return found;
+}
+
+NodeId ClusterTest::leader() {
+  return await_survey("a leader", &cli::Survey::has_leader).leader().node;
+}
+
+protocol::ReplicaStatus ClusterTest::status_of(NodeId node) {
+  const auto answers = [&](const cli::Survey& found) { return found.at(address(node)) != nullptr; };
+  return *await_survey("a node's status", answers).at(address(node));
+}
+
+std::vector<uint32_t> ClusterTest::voters() {
+  const cli::Survey settled = await_survey("a settled membership", &cli::Survey::settled);
+  std::vector<uint32_t> ids;
+  for (const Member& member : settled.membership().members) {
+    if (member.votes()) ids.push_back(member.id.value);
+  }
+  return ids;
+}
+
+void ClusterTest::await_healthy() {
+  const Index commit = await_survey("a leader", &cli::Survey::settled).leader().commit;
+  await_survey("every member to be healthy", [&](const cli::Survey& found) {
+    const auto healthy = [&](const Member& member) {
+      const protocol::ReplicaStatus* status = found.of(member);
+      return status != nullptr && status->condition == protocol::Condition::kHealthy &&
+             status->applied >= commit;
+    };
+    return found.settled() && std::ranges::all_of(found.membership().members, healthy);
+  });
+}
+
+void ClusterTest::fill(uint64_t keys, size_t value_bytes) {
+  among_clients([&] { cli::succeeded(bench::load(settings(), keys, value_bytes).first_error); });
+}
+
+void ClusterTest::expect_filled(NodeId node, uint64_t keys, size_t value_bytes) {
+  bench::Dataset dataset(value_bytes);
+  uint64_t matching = 0;
+  for_each_row(node, "key:", [&](const BasicRow<std::string>& row) {
+    if (row.key == dataset.key(matching) && row.value == dataset.value(matching)) ++matching;
+  });
+  EXPECT_EQ(matching, keys) << "on node " << node.value;
+}
+
+void ClusterTest::for_each_row(NodeId node, const std::string& prefix,
+                               const cli::RowVisitor& visit) {
+  Client reader = client();
+  cli::for_each_row(reader, prefix, {.from = node.value}, visit);
+}
+
+void ClusterTest::expect_everywhere(Writer& writer) {
+  const std::set<std::string> acknowledged = writer.finish();
+  for (const uint32_t id : voters()) {
+    std::set<std::string> lost = acknowledged;
+    for_each_row({id}, Writer::kPrefix, [&](const BasicRow<std::string>& row) {
+      if (row.value == row.key) lost.erase(row.key);
+    });
+    EXPECT_THAT(lost, ::testing::IsEmpty()) << "on node " << id;
+  }
+  EXPECT_THAT(ikada({"verify"}), succeeds());
+}
+
+::testing::Matcher<Ended> stops_with(const std::string& reason) {
+  return AnyOf(exits(2, reason), exits(3, reason));
+}
+
+}  // namespace ikada::testing

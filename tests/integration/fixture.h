@@ -1,0 +1,81 @@
+#pragma once
+
+#include <list>
+
+#include "cli/cluster.h"
+#include "cli/rows.h"
+#include "cli/virtual_network.h"
+#include "tests/cli/program.h"
+#include "tests/integration/writer.h"
+
+namespace ikada::testing {
+
+enum class Wire : uint8_t { kSockets, kDpdk };
+
+inline std::ostream& operator<<(std::ostream& out, Wire wire) {
+  return out << (wire == Wire::kDpdk ? "Dpdk" : "Sockets");
+}
+
+// A cluster of real `ikada serve` processes, with the smallest memory and log that a node takes.
+// The verbs throw when they cannot do their part, and a failed test prints every node's log.
+class ClusterTest : public ::testing::Test {
+ protected:
+  void TearDown() override;
+
+  // Runs `ikada init`.
+  void init(uint32_t nodes, const Command& flags = {}, Wire wire = Wire::kSockets);
+
+  // The same, and starts the nodes, and waits until all is well.
+  void launch(uint32_t nodes, const Command& flags = {}, Wire wire = Wire::kSockets);
+
+  Program& start(NodeId node);
+  void start_all();
+  void kill(NodeId node);
+  Ended terminate(NodeId node);
+
+  fs::path folder(NodeId node) const;
+  fs::path config() const { return folder_ / "client.toml"; }
+  Address address(NodeId node) const;
+  pid_t process_id(NodeId node) { return running_.at(node)->process().id(); }
+  static Command small_node();
+
+  // Runs `ikada` on this cluster, with a generous timeout unless the arguments give one.
+  Ended ikada(const Command& arguments, const std::string& input = "");
+  Command ikada_command(const Command& arguments) const;
+
+  ClientSettings settings() const;
+  Client client();
+  cli::Survey await_survey(const std::string& what, const cli::Cluster::Test& reached);
+
+  NodeId leader();
+  protocol::ReplicaStatus status_of(NodeId node);
+  std::vector<uint32_t> voters();
+
+  // Until there is a leader, and every member is healthy and has applied what is committed now.
+  void await_healthy();
+
+  // Writes keys 0 to `keys` of the benchmark's data set, and checks them on one replica.
+  void fill(uint64_t keys, size_t value_bytes);
+  void expect_filled(NodeId node, uint64_t keys, size_t value_bytes);
+
+  // Stops the writer, and checks that every voter has all that it wrote.
+  void expect_everywhere(Writer& writer);
+
+  TempFolder folder_;
+
+ private:
+  void among_clients(const std::function<void()>& work) const;
+  void for_each_row(NodeId node, const std::string& prefix, const cli::RowVisitor& visit);
+
+  uint32_t founders_ = 0;
+  std::optional<cli::VirtualNetwork> network_;
+  std::list<Program> started_;
+  std::map<NodeId, Program*> running_;
+};
+
+inline std::string id_of(NodeId node) { return std::to_string(node.value); }
+
+// A node that refuses to start, or finds that it cannot go on.
+::testing::Matcher<Ended> stops_with(const std::string& reason);
+
+}  // namespace ikada::testing
