@@ -1,3 +1,12 @@
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/dpdk/CMakeLists.txt)
-  add_subdirectory(dpdk)
-endif()
+# Everything that the simulator runs.
+add_library(ikada_dataplane
+  replica/census.cc replica/compactor.cc replica/digester.cc replica/intake.cc replica/peers.cc
+  replica/raft_host.cc replica/reads.cc replica/replica.cc replica/restorer.cc
+  replica/snapshot_source.cc replica/status.cc worker.cc)
+target_link_libraries(ikada_dataplane PUBLIC ikada_protocol ikada_raft ikada_storage ikada_wal)
+
+add_subdirectory(dpdk)
+
+add_library(ikada_node node.cc node_files.cc node_log.cc)
+target_link_libraries(ikada_node PUBLIC ikada_base
+                      PRIVATE ikada_dataplane ikada_dpdk ikada_uring spdlog::spdlog)

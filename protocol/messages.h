@@ -158,7 +158,9 @@ struct PeerMessage {
   Incarnation incarnation;  // of `to`, if known: a wiped node must not pass for the member it was
   Tail body;
 
-  static auto fields(auto& self) { return std::tie(self.from, self.to, self.incarnation, self.body); }
+  static auto fields(auto& self) {
+    return std::tie(self.from, self.to, self.incarnation, self.body);
+  }
 };
 
 using Message =

@@ -148,7 +148,6 @@ void BufferPool::poll() {
     settle(frame, page_is_intact(frame.page, frame.ref) ? kClean : kDamaged);
   }
   writer_.poll([&](Frame& frame) { settle(frame, kClean); });
-  write_back();
 }
 
 void BufferPool::write_back() {

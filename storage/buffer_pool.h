@@ -63,7 +63,10 @@ class BufferPool {
 
   size_t dirty_pages() const { return dirty_.size(); }
 
-  // Takes in finished reads and writes, and starts the writes that are due.
+  // Starts to write the frozen pages, and enough others to keep some frames clean.
+  void write_back();
+
+  // Takes in finished reads and writes.
   void poll();
   uint64_t events() const { return events_; }
 
@@ -92,7 +95,6 @@ class BufferPool {
   void begin_version(Frame& frame);
   void drop(Frame& frame);
   void settle(Frame& frame, Frame::State state);
-  void write_back();
 
   File& file_;
   Allocator& allocator_;

@@ -28,8 +28,7 @@ class Queries {
 // Reads a whole tree as Rows with their tree keys, a piece at a time.
 class RowCursor {
  public:
-  RowCursor(TreeReader& reader, const Root& root, Bytes first_key = {})
-      : reader_(&reader), root_(root), next_key_(first_key) {}
+  RowCursor(TreeReader& reader, const Root& root) : reader_(&reader), root_(root) {}
 
   // Appends rows until `rows` has reached `max_bytes`. Throws Damage.
   TreeReader::ScanEnd read(std::string& rows, size_t max_bytes);

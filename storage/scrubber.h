@@ -21,8 +21,6 @@ class Scrubber {
   // The pages under a read in flight may have been given up and rewritten since it began.
   void note_new_checkpoint() { expected_.clear(); }
 
-  Instant deadline() const { return io_.pending ? kNever : next_read_; }
-
  private:
   void check();
 

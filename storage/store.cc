@@ -74,7 +74,7 @@ void Store::note_damage(const Damage& damage) {
 
 void Store::poll(Instant now) {
   pool_.poll();
-  grow(now);
+  finish_growing(now);
   if (checkpointer_.poll(pool_)) {
     ++events_;
     scrubber_.note_new_checkpoint();
@@ -83,15 +83,18 @@ void Store::poll(Instant now) {
   if (damage_.empty() && !rebuilding_) scrubber_.poll(now);
 }
 
-void Store::grow(Instant now) {
-  if (growth_.pending) return;
-  if (const uint64_t pages = std::exchange(growing_to_, 0); pages > 0) {
-    ++events_;
-    growth_refused_ = growth_.failed;
-    if (growth_refused_) retry_growth_at_ = now + kRetryWhenFull;
-    if (!growth_refused_) allocator_.grow_to(pages);
-  }
-  if (allocator_.available() < spare_pages_ && now >= retry_growth_at_) {
+void Store::finish_growing(Instant now) {
+  if (growth_.pending || growing_to_ == 0) return;
+  ++events_;
+  growth_refused_ = growth_.failed;
+  if (growth_refused_) retry_growth_at_ = now + kRetryWhenFull;
+  if (!growth_refused_) allocator_.grow_to(growing_to_);
+  growing_to_ = 0;
+}
+
+void Store::flush(Instant now) {
+  pool_.write_back();
+  if (growing_to_ == 0 && allocator_.available() < spare_pages_ && now >= retry_growth_at_) {
     const uint64_t step = spare_pages_ / kSpareShare;
     growing_to_ = allocator_.capacity() + step;
     file_.allocate(growth_, allocator_.capacity() * kPageBytes, step * kPageBytes);

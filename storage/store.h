@@ -25,6 +25,7 @@ class Store {
   // Opens the last checkpoint. If that is damaged, the store opens empty with damage() set.
   Store(DiskFile file, ReplicaId owner, const StoreOptions& options, Random& random);
 
+  const std::string& name() const { return file_.name(); }
   Tree& tree() { return tree_; }
 
   // What reads may see. Null while the store is damaged.
@@ -54,16 +55,18 @@ class Store {
   const std::string& damage() const { return damage_; }
   void note_damage(const Damage& damage);
 
-  // Moves all background work along. Throws Damage.
+  // Takes in what the disk has finished. Throws Damage.
   void poll(Instant now);
-  Instant deadline() const { return scrubber_.deadline(); }
+
+  // Starts the writes, and the growth of the file, that are due.
+  void flush(Instant now);
 
   // Changes whenever something that had to wait may now succeed.
   uint64_t events() const { return pool_.events() + events_; }
 
  private:
   Generation recover(Random& random);
-  void grow(Instant now);
+  void finish_growing(Instant now);
 
   File& file_;
   uint64_t spare_pages_;

@@ -1,0 +1,137 @@
+#include "dataplane/node.h"
+
+#include <sched.h>
+#include <spdlog/spdlog.h>
+#include <sys/prctl.h>
+
+#include "base/io/udp_port.h"
+#include "dataplane/dpdk/open_port.h"
+#include "dataplane/node_files.h"
+#include "dataplane/node_log.h"
+#include "dataplane/worker.h"
+
+namespace ikada::dataplane {
+namespace {
+
+// The log's ring, the queues, the sessions, messages in transit, and the program itself.
+constexpr size_t kFixedMemoryBytes = 64 * kMiB;
+
+// A port that cannot wake the worker is polled this often: briskly, and slowly once it has been
+// quiet for a while.
+constexpr Duration kBriskNap = 20us;
+constexpr Duration kSlowNap = 500us;
+constexpr Duration kQuietAfter = 5ms;
+
+ReplicaOptions replica_options(const NodeSettings& settings) {
+  return {.id = {settings.cluster, settings.id, {}},
+          .founders = settings.founders,
+          .timing = settings.timing,
+          .store = {.pool_bytes = buffer_pool_bytes(settings.memory_bytes)},
+          .log_bytes = settings.log_bytes};
+}
+
+Expected<> pin_to(unsigned core) {
+  cpu_set_t cores{};
+  CPU_SET(core, &cores);
+  if (sched_setaffinity(0, sizeof cores, &cores) == 0) return {};
+  return fail("cannot pin the worker to core " + std::to_string(core) + ": " + errno_text(errno) +
+              "; choose a core that this machine has and this process may use");
+}
+
+Expected<std::unique_ptr<Port>> open_port(const NodeSettings& settings, const Clock& clock) {
+  if (settings.dpdk) {
+    return dpdk::open_port(*settings.dpdk, settings.address, settings.mtu, settings.core, clock);
+  }
+  if (settings.core) {
+    if (auto pinned = pin_to(*settings.core); !pinned) return fail(pinned);
+  }
+  return UdpPort::open(settings.address, settings.mtu);
+}
+
+// A running worker, and how it waits.
+class Node {
+ public:
+  Node(const NodeSettings& settings, UringDisk& disk, ReplicaFiles files, Port& port,
+       const Clock& clock)
+      : settings_(settings),
+        disk_(disk),
+        port_(port),
+        clock_(clock),
+        worker_(replica_options(settings), files, port, clock, fresh_seed()) {}
+
+  // The kernel must be done with the worker's buffers before they are freed.
+  ~Node() { disk_.drain(); }
+
+  void run(const std::atomic<bool>& stop) {
+    while (!stop.load(std::memory_order_relaxed)) turn();
+    hand_over();
+    worker_.replica().close();
+  }
+
+ private:
+  void turn() {
+    const bool busy = worker_.poll();
+    log_.observe(worker_.replica());
+    if (settings_.core) return;
+    if (busy) {
+      last_busy_ = clock_.now();
+    } else {
+      sleep();
+    }
+  }
+
+  void sleep() {
+    const Instant now = clock_.now();
+    Duration patience = worker_.deadline() - now;
+    if (port_.descriptor() < 0) {
+      patience = std::min(patience, now - last_busy_ < kQuietAfter ? kBriskNap : kSlowNap);
+    }
+    std::array<pollfd, 2> waits{{{port_.descriptor(), POLLIN, 0}, {disk_.descriptor(), POLLIN, 0}}};
+    sleep_on(waits, patience);
+  }
+
+  // Stays until the successor leads, since it may need this node's vote.
+  void hand_over() {
+    const auto raft = [&]() -> const raft::Raft& { return worker_.replica().parts().raft; };
+    if (raft().leading() == nullptr || raft().membership().members.size() == 1) return;
+    spdlog::info("handing over leadership");
+    const Instant give_up = clock_.now() + 3 * settings_.timing.election_max;
+    while ((!raft().leader() || raft().leading() != nullptr) && clock_.now() < give_up) {
+      worker_.replica().retire();
+      turn();
+    }
+  }
+
+  const NodeSettings& settings_;
+  UringDisk& disk_;
+  Port& port_;
+  const Clock& clock_;
+  Worker worker_;
+  NodeLog log_;
+  Instant last_busy_;
+};
+
+}  // namespace
+
+size_t buffer_pool_bytes(size_t memory_bytes) { return memory_bytes - kFixedMemoryBytes; }
+
+Expected<> run_node(const NodeSettings& settings, const std::atomic<bool>& stop) {
+  const SteadyClock clock;
+  const auto disk = UringDisk::create();
+  if (!disk) return fail(disk);
+  const auto files = open_files(**disk, settings, replica_options(settings));
+  if (!files) return fail(files);
+  const auto port = open_port(settings, clock);
+  if (!port) return fail(port);
+  // By default the kernel may stretch each nap by more than its length.
+  prctl(PR_SET_TIMERSLACK, 1000UL);
+
+  Node node(settings, **disk, *files, **port, clock);
+  spdlog::info("node {} serves {} over {}", settings.id.value, to_string(settings.address),
+               settings.dpdk ? "DPDK device " + settings.dpdk->device : "a UDP socket");
+  node.run(stop);
+  spdlog::info("stopped");
+  return {};
+}
+
+}  // namespace ikada::dataplane

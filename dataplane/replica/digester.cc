@@ -1,0 +1,41 @@
+#include "dataplane/replica/digester.h"
+
+namespace ikada::dataplane {
+namespace {
+
+constexpr size_t kBytesPerTurn = 128 * kKiB;
+
+}  // namespace
+
+bool Digester::advance() {
+  if (parts_.restoring()) return job_.reset(), false;
+
+  if (job_ && !job_->checkpoint && parts_.store.checkpoint().index == job_->digest.index) {
+    job_->checkpoint = parts_.store.pin();
+    job_->cursor.emplace(parts_.store.tree().reader(), job_->checkpoint->root);
+    job_->digest.hash = crc64(job_->checkpoint->state);
+  }
+  const std::optional<uint64_t> nonce = parts_.machine.pending_verify();
+  if (nonce && parts_.machine.request_checkpoint()) {
+    parts_.machine.clear_verify();
+    job_ = Job{{*nonce, parts_.machine.applied()}};
+    return true;
+  }
+  return job_ && job_->checkpoint && hash_some();
+}
+
+bool Digester::hash_some() {
+  using enum storage::TreeReader::ScanEnd;
+  rows_.clear();
+  const auto end = job_->cursor->read(rows_, kBytesPerTurn);
+  protocol::Digest& digest = job_->digest;
+  digest.hash = crc64(rows_, digest.hash);
+  for (Bytes rest = rows_; !rest.empty(); ++digest.keys) take_front<protocol::Row>(rest);
+  if (end == kExhausted) {
+    latest_ = digest;
+    job_.reset();
+  }
+  return end == kStopped;
+}
+
+}  // namespace ikada::dataplane

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "dataplane/replica/parts.h"
+#include "storage/queries.h"
+
+namespace ikada::dataplane {
+
+// Carries out Verify commands: takes a checkpoint at that very entry, and hashes it in the
+// background. A newer command displaces one that is unfinished.
+class Digester {
+ public:
+  explicit Digester(Parts& parts) : parts_(parts) {}
+
+  const protocol::Digest& latest() const { return latest_; }
+
+  // Returns whether it could go on at once. Throws Damage.
+  bool advance();
+
+ private:
+  struct Job {
+    protocol::Digest digest;
+    std::shared_ptr<const storage::Checkpoint> checkpoint;
+    std::optional<storage::RowCursor> cursor;
+  };
+
+  bool hash_some();
+
+  Parts& parts_;
+  std::optional<Job> job_;
+  std::string rows_;
+  protocol::Digest latest_;
+};
+
+}  // namespace ikada::dataplane

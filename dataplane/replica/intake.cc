@@ -1,0 +1,69 @@
+#include "dataplane/replica/intake.h"
+
+namespace ikada::dataplane {
+
+using namespace protocol;
+
+void Intake::set_budget(bool checkpoint_overdue) {
+  const raft::Leader* leader = parts_.raft.leading();
+  budget_bytes_ = 0;
+  if (leader == nullptr || checkpoint_overdue || parts_.restoring()) return;
+  budget_bytes_ = static_cast<int64_t>(parts_.options.max_unapplied_bytes -
+                                       parts_.log.bytes_after(parts_.machine.next_index() - 1));
+  disk_full_ = parts_.disk_full() || !leader->majority_has_disk_space();
+}
+
+bool Intake::handle(Address from, const Submit& submit) {
+  if (!well_formed_command(submit.command.bytes)) return false;
+  raft::Leader* leader = parts_.raft.leading();
+  if (leader == nullptr) return parts_.peers.reply(from, parts_.moved()), true;
+
+  if (std::exchange(term_, parts_.raft.term()) != parts_.raft.term()) waiting_.clear();
+  if (budget_bytes_ <= 0 || waiting_.full()) return true;
+  const Bytes command = disk_full_ ? without_new_data(submit.command.bytes) : submit.command.bytes;
+  if (const std::optional<Index> index = leader->propose(command)) {
+    budget_bytes_ -= static_cast<int64_t>(command.size());
+    waiting_.push() = {*index, from, submit.attempt};
+  }
+  return true;
+}
+
+// The refusal goes through the log, so that it is final: a repeat of the request, arriving when
+// there is space again, gets the same answer.
+Bytes Intake::without_new_data(Bytes command) {
+  auto decoded = *decode<Command>(command);
+  auto* write = std::get_if<Write>(&decoded);
+  if (write == nullptr) return command;
+  Bytes operations = std::exchange(write->operations.bytes, {});
+  write->disk_full = true;
+  rewritten_ = encode(decoded);
+  while (!operations.empty()) {
+    const auto operation = take_front<Operation>(operations);
+    encode_onto(rewritten_, std::holds_alternative<Delete>(operation) ? operation : Put{});
+  }
+  return rewritten_;
+}
+
+std::optional<Intake::Waiting> Intake::take(Index index) {
+  // In a later term, another leader's entry may have taken that index.
+  if (term_ != parts_.raft.term()) waiting_.clear();
+  while (!waiting_.empty() && waiting_.front().index < index) waiting_.pop();
+  if (waiting_.empty() || waiting_.front().index != index) return {};
+  const Waiting waiting = waiting_.front();
+  waiting_.pop();
+  return waiting;
+}
+
+void Intake::opened(Index index, const SessionOpened& opened) {
+  if (const auto waiting = take(index)) parts_.peers.reply(waiting->client, opened);
+}
+
+void Intake::answered(Index index, const WriteReply& reply) {
+  const auto waiting = take(index);
+  if (!waiting) return;
+  WriteReply addressed = reply;
+  addressed.attempt = waiting->attempt;
+  parts_.peers.reply(waiting->client, addressed);
+}
+
+}  // namespace ikada::dataplane

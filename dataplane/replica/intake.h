@@ -1,0 +1,41 @@
+#pragma once
+
+#include "base/ring_queue.h"
+#include "dataplane/replica/parts.h"
+
+namespace ikada::dataplane {
+
+// Admits clients' commands to the leader's log, and answers them once they are applied. A command
+// that there is no room for is dropped like a lost packet, which is what slows its client down.
+class Intake final : public storage::StateMachine::Listener {
+ public:
+  explicit Intake(Parts& parts) : parts_(parts) {}
+
+  // Returns false if the command is malformed.
+  bool handle(Address from, const protocol::Submit& submit);
+
+  // Works out how much the next burst of packets may add to the log.
+  void set_budget(bool checkpoint_overdue);
+
+  void opened(Index index, const protocol::SessionOpened& opened) override;
+  void answered(Index index, const protocol::WriteReply& reply) override;
+
+ private:
+  struct Waiting {
+    Index index;
+    Address client;
+    uint64_t attempt = 0;
+  };
+
+  Bytes without_new_data(Bytes command);
+  std::optional<Waiting> take(Index index);
+
+  Parts& parts_;
+  RingQueue<Waiting> waiting_{32'768};
+  Term term_;
+  int64_t budget_bytes_ = 0;
+  bool disk_full_ = false;
+  std::string rewritten_;
+};
+
+}  // namespace ikada::dataplane

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <vector>
+
+#include "base/timing.h"
+#include "storage/sessions.h"
+#include "storage/store.h"
+#include "wal/log.h"
+
+namespace ikada::dataplane {
+
+// The simulator shrinks these, so that rare paths become common.
+struct ReplicaOptions {
+  ReplicaId id;
+  std::vector<Member> founders;
+  Timing timing;
+
+  wal::Options log;
+  storage::StoreOptions store;
+  storage::SessionLimits sessions;
+
+  size_t log_bytes = 0;                   // see NodeSettings
+  size_t max_unapplied_bytes = 4 * kMiB;  // a leader with more takes no requests
+  size_t window_bytes = 2 * kMiB;
+  size_t snapshot_chunk_bytes = 256 * kKiB;
+
+  // How long a disk may make no progress before its replica stops leading.
+  Duration disk_patience = 2s;
+
+  // How long a damaged replica waits to hear from a healthy peer before it stops.
+  Duration repair_patience = 10s;
+};
+
+struct ReplicaFiles {
+  DiskFile log;
+  DiskFile pages;
+};
+
+}  // namespace ikada::dataplane

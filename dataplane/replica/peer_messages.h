@@ -1,0 +1,55 @@
+#pragma once
+
+// The bodies of protocol::PeerMessage.
+
+#include "raft/messages.h"
+
+namespace ikada::dataplane {
+
+struct Hello {
+  Incarnation asker;
+
+  static auto fields(auto& self) { return std::tie(self.asker); }
+};
+
+struct HelloReply {
+  Incarnation asker;  // proves that this was written after the asker's log was created
+  Incarnation own;
+  Term term;
+  Index applied;
+  bool blank = false;  // it has never been part of a cluster
+  bool healthy = false;
+
+  static auto fields(auto& self) {
+    return std::tie(self.asker, self.own, self.term, self.applied, self.blank, self.healthy);
+  }
+};
+
+// Asks for one chunk of a snapshot. Chunk 0 opens the transfer, and each later one is asked for
+// once its predecessor has been taken in.
+struct ChunkRequest {
+  uint64_t transfer = 0;
+  uint64_t number = 0;
+  Index at_least;
+
+  static auto fields(auto& self) { return std::tie(self.transfer, self.number, self.at_least); }
+};
+
+enum class ChunkKind : uint8_t { kNotYet, kState, kRows, kLastRows, kLast = kLastRows };
+
+// A snapshot is a checkpoint's state, in pieces, and then its rows in key order.
+struct Chunk {
+  uint64_t transfer = 0;
+  uint64_t number = 0;
+  ChunkKind kind = ChunkKind::kNotYet;
+  Index index;
+  Tail bytes;
+
+  static auto fields(auto& self) {
+    return std::tie(self.transfer, self.number, self.kind, self.index, self.bytes);
+  }
+};
+
+using PeerBody = std::variant<raft::Message, Hello, HelloReply, ChunkRequest, Chunk>;
+
+}  // namespace ikada::dataplane

@@ -1,0 +1,74 @@
+#include "dataplane/replica/reads.h"
+
+namespace ikada::dataplane {
+namespace {
+
+using namespace protocol;
+
+// By then the client has asked again, or gone.
+constexpr Duration kPatience = 1s;
+
+constexpr size_t kMaxAnswersPerTurn = 128;
+
+// More, and they could evict each other's pages before using them.
+constexpr size_t kMaxBlockedReads = 64;
+
+}  // namespace
+
+bool Reads::handle(Address from, const Read& read, Instant now) {
+  if (!well_formed(read)) return false;
+  if (read.mode == ReadMode::kFromLeader && parts_.raft.leading() == nullptr) {
+    return parts_.peers.reply(from, parts_.moved()), true;
+  }
+  const bool stale = read.mode == ReadMode::kStale;
+  RingQueue<Waiting>& queue = stale ? stale_ : linearizable_;
+  if (queue.full()) return true;
+  Waiting& waiting = queue.push();
+  waiting.read.clear();
+  waiting = {from, std::move(waiting.read), now + kPatience};
+  encode_onto(waiting.read, read);
+  if (!stale) waiting.ticket = parts_.raft.request_read(now);
+  return true;
+}
+
+bool Reads::serve(Instant now) {
+  const bool more_stale = serve(stale_, now);
+  return serve(linearizable_, now) || more_stale;
+}
+
+bool Reads::serve(RingQueue<Waiting>& queue, Instant now) {
+  const storage::Root* root = parts_.store.readable_root();
+  size_t answered = 0;
+  size_t blocked = 0;
+  for (size_t position = 0; root != nullptr && position < queue.size(); ++position) {
+    Waiting& waiting = queue[position];
+    if (waiting.done) continue;
+    if (answered == kMaxAnswersPerTurn || blocked == kMaxBlockedReads) break;
+    if (&queue == &linearizable_ && !is_ready(waiting)) break;
+    try_to_answer(waiting, *root);
+    ++(waiting.done ? answered : blocked);
+  }
+  while (!queue.empty() && (queue.front().done || queue.front().expires <= now)) queue.pop();
+  return answered == kMaxAnswersPerTurn;
+}
+
+bool Reads::is_ready(Waiting& waiting) const {
+  const raft::ReadGrant grant = parts_.raft.read_grant();
+  // Fixed at the first grant, so that a replica whose apply lags does not chase later ones.
+  if (!waiting.index && waiting.ticket <= grant.ticket) waiting.index = grant.index;
+  return waiting.index && !parts_.restoring() && parts_.machine.next_index() > *waiting.index;
+}
+
+void Reads::try_to_answer(Waiting& waiting, const storage::Root& root) {
+  if (waiting.blocked_at == parts_.store.events()) return;
+  if (!parts_.peers.transport().has_room(waiting.reply_bytes)) return;
+  const std::optional<ReadReply> reply = queries_.answer(root, *decode<Read>(waiting.read));
+  if (!reply) {
+    waiting.blocked_at = parts_.store.events();
+    return;
+  }
+  waiting.done = parts_.peers.reply(waiting.client, *reply);
+  waiting.reply_bytes = encoded_size(Envelope{{}, *reply});
+}
+
+}  // namespace ikada::dataplane

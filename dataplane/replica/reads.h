@@ -1,0 +1,45 @@
+#pragma once
+
+#include "base/ring_queue.h"
+#include "dataplane/replica/parts.h"
+#include "storage/queries.h"
+
+namespace ikada::dataplane {
+
+// Holds clients' reads until they can be answered: until Raft has granted a read index and that is
+// applied, and until their pages are in memory.
+class Reads {
+ public:
+  explicit Reads(Parts& parts) : parts_(parts), queries_(parts.store.tree().reader()) {}
+
+  // Returns false if the read is malformed.
+  bool handle(Address from, const protocol::Read& read, Instant now);
+
+  // Returns whether there is more that could be answered at once. Throws Damage.
+  bool serve(Instant now);
+
+ private:
+  struct Waiting {
+    Address client;
+    std::string read;
+    Instant expires;
+    uint64_t ticket = 0;
+    std::optional<Index> index;
+    std::optional<uint64_t> blocked_at;  // the store's events() when a page was missing
+    size_t reply_bytes = 0;              // of a reply that the transport had no room for
+    bool done = false;
+  };
+
+  bool serve(RingQueue<Waiting>& queue, Instant now);
+  bool is_ready(Waiting& waiting) const;
+  void try_to_answer(Waiting& waiting, const storage::Root& root);
+
+  Parts& parts_;
+  storage::Queries queries_;
+
+  // Apart, so that stale reads do not wait behind those that need a majority.
+  RingQueue<Waiting> linearizable_{4096};
+  RingQueue<Waiting> stale_{1024};
+};
+
+}  // namespace ikada::dataplane

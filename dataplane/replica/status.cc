@@ -1,0 +1,76 @@
+// How a Replica describes itself.
+
+#include "dataplane/replica/replica.h"
+
+namespace ikada::dataplane {
+
+using namespace protocol;
+
+Role Replica::role() const {
+  if (parts_.raft.leading() != nullptr) return Role::kLeader;
+  return parts_.raft.campaigning() ? Role::kCandidate : Role::kFollower;
+}
+
+Condition Replica::condition() const {
+  if (parts_.damaged()) return Condition::kRepairing;
+  if (parts_.disk_full()) return Condition::kDiskFull;
+  if (stalled()) return Condition::kDiskStalled;
+  if (parts_.restoring()) return Condition::kRestoring;
+  if (!parts_.blank()) return Condition::kHealthy;
+  return parts_.options.founders.empty() ? Condition::kJoining : Condition::kFounding;
+}
+
+std::string Replica::describe_condition() const {
+  switch (condition()) {
+    case Condition::kFounding: {
+      std::string missing;
+      for (const NodeId node : census_.missing_founders())
+        missing += " " + std::to_string(node.value);
+      return missing.empty()
+                 ? "waiting for a leader"
+                 : "a new cluster needs all its nodes once; no word from node" + missing;
+    }
+    case Condition::kRepairing:
+      return parts_.damage();
+    case Condition::kDiskFull:
+      return "no room to grow " +
+             (parts_.log.disk_full() ? parts_.log.name() : parts_.store.name());
+    case Condition::kDiskStalled:
+      return "no progress on " +
+             (log_watchdog_.stalled() ? parts_.log.name() : parts_.store.name());
+    default:
+      return "";
+  }
+}
+
+ReplicaStatus Replica::status() const {
+  const storage::Root* root = parts_.store.readable_root();
+  ReplicaStatus status{
+      .node = parts_.options.id.node,
+      .incarnation = parts_.log.incarnation(),
+      .role = role(),
+      .condition = condition(),
+      .detail = describe_condition(),
+      .term = parts_.raft.term(),
+      .leader = parts_.raft.leader(),
+      .log_start = parts_.log.outline().start().index,
+      .last = parts_.log.outline().last().index,
+      .commit = parts_.raft.commit(),
+      .applied = parts_.machine.applied(),
+      .checkpoint = parts_.store.checkpoint().index,
+      .keys = root != nullptr ? root->keys : 0,
+      .membership = parts_.log.outline().membership(),
+      .digest = digester_.latest(),
+      .counters = parts_.counters,
+  };
+  status.membership.members = parts_.peers.members();
+  status.counters.dropped_packets = parts_.peers.transport().dropped();
+  if (const raft::Leader* leader = parts_.raft.leading()) {
+    for (const raft::Progress& follower : leader->followers()) {
+      status.followers.push_back({follower.id(), follower.match(), follower.live()});
+    }
+  }
+  return status;
+}
+
+}  // namespace ikada::dataplane

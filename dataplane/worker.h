@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+
+#include "dataplane/replica/replica.h"
+
+namespace ikada::dataplane {
+
+// One thread's share of a node: a port, a disk queue, and the replica that they serve. It takes no
+// lock and waits for nothing. The disk must be idle before a Worker is destroyed.
+class Worker final : private protocol::Transport::Receiver {
+ public:
+  // Blocks while the replica recovers.
+  Worker(ReplicaOptions options, ReplicaFiles files, Port& port, const Clock& clock, uint64_t seed);
+
+  // One turn of the loop. Returns whether another should follow at once. Throws Fatal.
+  bool poll();
+
+  // When the next turn is due if no packet or completion comes first.
+  Instant deadline() const { return std::min(transport_.deadline(), replica_->deadline()); }
+
+  Replica& replica() { return *replica_; }
+  const Replica& replica() const { return *replica_; }
+
+ private:
+  bool receive(Address from, Bytes message, Instant now) override;
+  bool turn();
+  void open_replica();
+
+  ReplicaOptions options_;
+  ReplicaFiles files_;
+  Disk& disk_;
+  const Clock& clock_;
+  Random random_;
+  protocol::Counters counters_;
+  protocol::Transport transport_;
+  std::optional<Replica> replica_;
+};
+
+}  // namespace ikada::dataplane
