@@ -2,6 +2,7 @@
 
 // What a replica says about itself.
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,9 @@ enum class Condition : uint8_t {
   kDiskStalled,
   kLast = kDiskStalled,
 };
+
+constexpr std::array<std::string_view, static_cast<size_t>(Condition::kLast) + 1> kConditionNames{
+    "healthy", "founding", "joining", "restoring", "repairing", "disk-full", "disk-stalled"};
 
 // A member as its leader sees it.
 struct FollowerStatus {

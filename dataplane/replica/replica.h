@@ -33,6 +33,7 @@ class Replica {
 
   // Hands over any leadership, and seeks it no more.
   void retire() { retiring_ = true; }
+  bool retiring() const { return retiring_; }
 
   // Blocks until the disk is idle and the log is marked.
   void close();
@@ -40,6 +41,7 @@ class Replica {
   const Parts& parts() const { return parts_; }
   protocol::Role role() const;
   protocol::Condition condition() const;
+  const protocol::Digest& digest() const { return digester_.latest(); }
   protocol::ReplicaStatus status() const;
 
  private:

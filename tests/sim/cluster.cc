@@ -1,0 +1,109 @@
+#include "tests/sim/cluster.h"
+
+namespace ikada::sim {
+
+dataplane::ReplicaOptions small_options() {
+  return {
+      .id = {.cluster = kClusterId},
+      .log = {.segment_bytes = 64 * kKiB, .max_batch_bytes = 8 * kKiB, .ring_bytes = 256 * kKiB},
+      .store = {.pool_bytes = 512 * kKiB, .spare_bytes = 1 * kMiB},
+      .log_bytes = 256 * kKiB,
+      .max_unapplied_bytes = 64 * kKiB,
+      .window_bytes = 32 * kKiB,
+      .snapshot_chunk_bytes = 8 * kKiB,
+      .disk_patience = 500ms,
+      .repair_patience = 2s};
+}
+
+SimClient::SimClient(const Timeline& timeline, SimNetwork& network, Address at,
+                     std::vector<Address> nodes, Duration timeout, uint64_t seed)
+    : address(at),
+      port_(network, at),
+      core_(port_, timeline, kClusterId, std::move(nodes), {.timeout = timeout}, seed) {}
+
+Instant SimClient::next_turn() const {
+  return touched_ || port_.has_input() ? Instant{} : core_.deadline();
+}
+
+void SimClient::take_turn() {
+  touched_ = false;
+  core_.poll();
+}
+
+Cluster::Cluster(uint64_t seed, size_t founders, dataplane::ReplicaOptions options)
+    : random(seed),
+      network(timeline, random.next()),
+      safety(timeline),
+      options_(std::move(options)) {
+  std::vector<Member> members;
+  for (uint32_t id = 1; id <= founders; ++id) members.push_back({NodeId{id}, new_address()});
+  for (const Member& member : members) add_node(member.address, members);
+}
+
+SimNode& Cluster::add_node(Address at, std::vector<Member> founders) {
+  dataplane::ReplicaOptions options = options_;
+  options.id.node = {static_cast<uint32_t>(nodes_.size() + 1)};
+  options.founders = std::move(founders);
+  return nodes_.emplace_back(timeline, network, std::move(options), at, random.next());
+}
+
+SimNode& Cluster::add_joiner() { return add_node(new_address(), {}); }
+
+SimClient& Cluster::add_client(Duration timeout) {
+  std::vector<Address> addresses;
+  for (const SimNode& node : nodes_) addresses.push_back(node.address);
+  add(clients_.emplace_back(timeline, network, new_address(), addresses, timeout, random.next()));
+  return clients_.back();
+}
+
+SimNode* Cluster::leader() {
+  SimNode* newest = nullptr;
+  for (SimNode& node : nodes_) {
+    if (!node.leads()) continue;
+    if (newest == nullptr || node.parts().raft.term() > newest->parts().raft.term()) newest = &node;
+  }
+  return newest;
+}
+
+void Cluster::start_all() {
+  for (SimNode& node : nodes_) node.start();
+}
+
+void Cluster::isolate(Address host) {
+  for (const SimNode& node : nodes_) {
+    network.cut(host.ip, node.address.ip);
+    network.cut(node.address.ip, host.ip);
+  }
+}
+
+void Cluster::step(Instant end) {
+  Instant next = std::min(end, network.next_delivery());
+  for (const SimNode& node : nodes_) next = std::min(next, node.next_turn());
+  for (const Actor* actor : actors_) next = std::min(next, actor->next_turn());
+  // Time always moves, so that two parties that keep each other busy cannot stop it.
+  timeline.advance_to(std::max(next, timeline.now() + 1us));
+
+  network.deliver_due();
+  for (SimNode& node : nodes_) {
+    if (node.next_turn() > timeline.now()) continue;
+    node.take_turn();
+    safety.observe(node);
+  }
+  // An actor may add others.
+  for (size_t i = 0, count = actors_.size(); i < count; ++i) {
+    if (actors_[i]->next_turn() <= timeline.now()) actors_[i]->take_turn();
+  }
+}
+
+void Cluster::run_for(Duration span) {
+  for (const Instant end = timeline.now() + span; timeline.now() < end;) step(end);
+}
+
+bool Cluster::run_until(const std::function<bool()>& done, Duration limit) {
+  for (const Instant end = timeline.now() + limit; !done(); step(end)) {
+    if (timeline.now() >= end) return false;
+  }
+  return true;
+}
+
+}  // namespace ikada::sim

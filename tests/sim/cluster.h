@@ -1,0 +1,93 @@
+#pragma once
+
+#include <deque>
+
+#include "client/core.h"
+#include "tests/sim/safety.h"
+
+namespace ikada::sim {
+
+constexpr ClusterId kClusterId{0x1ca0da};
+
+// Tiny pools, logs and windows, so that rare paths are common.
+dataplane::ReplicaOptions small_options();
+
+// Something besides the nodes that acts in simulated time.
+class Actor {
+ public:
+  virtual ~Actor() = default;
+  virtual Instant next_turn() const = 0;
+  virtual void take_turn() = 0;
+};
+
+// The production client on a simulated port.
+class SimClient final : public Actor {
+ public:
+  SimClient(const Timeline& timeline, SimNetwork& network, Address at, std::vector<Address> nodes,
+            Duration timeout, uint64_t seed);
+
+  // Using it makes the client take a turn, to send what was queued.
+  client::Core& core() {
+    touched_ = true;
+    return core_;
+  }
+
+  Instant next_turn() const override;
+  void take_turn() override;
+
+  const Address address;
+
+ private:
+  SimPort port_;
+  client::Core core_;
+  bool touched_ = false;
+};
+
+// Nodes, clients and a network in one thread, driven by one seed. Safety is checked at every turn.
+class Cluster {
+ public:
+  // The founders are created but not started.
+  Cluster(uint64_t seed, size_t founders, dataplane::ReplicaOptions options = small_options());
+
+  std::deque<SimNode>& nodes() { return nodes_; }
+  SimNode& node(NodeId id) { return nodes_.at(id.value - 1); }
+
+  // The running leader of the newest term, or null.
+  SimNode* leader();
+
+  SimNode& add_joiner();
+  SimClient& add_client(Duration timeout);
+
+  // A host that nothing else uses.
+  Address new_address() { return {++last_ip_, 7400}; }
+
+  // The actor must stay for as long as the cluster runs.
+  void add(Actor& actor) { actors_.push_back(&actor); }
+
+  void start_all();
+
+  // Cuts both directions between `host` and every node.
+  void isolate(Address host);
+
+  void run_for(Duration span);
+
+  // Returns whether `done` came true in time.
+  [[nodiscard]] bool run_until(const std::function<bool()>& done, Duration limit = 10s);
+
+  Timeline timeline;
+  Random random;
+  SimNetwork network;
+  Safety safety;
+
+ private:
+  SimNode& add_node(Address at, std::vector<Member> founders);
+  void step(Instant end);
+
+  dataplane::ReplicaOptions options_;
+  uint32_t last_ip_ = 0xc6120000;  // 198.18.0.0
+  std::deque<SimNode> nodes_;
+  std::deque<SimClient> clients_;
+  std::vector<Actor*> actors_;
+};
+
+}  // namespace ikada::sim

@@ -1,0 +1,321 @@
+#include "tests/sim/nemesis.h"
+
+#include <fmt/core.h>
+
+#include "tests/sim/damage.h"
+
+namespace ikada::sim {
+namespace {
+
+constexpr size_t kMaxNodes = 9;
+
+}  // namespace
+
+Nemesis::Nemesis(Cluster& cluster, Operator& admin, bool leases)
+    : cluster_(cluster),
+      admin_(admin),
+      random_(cluster.random.next()),
+      leases_(leases),
+      mean_pause_(random_.between(30ms, 400ms)),
+      next_fault_(cluster.timeline.now() + random_.between(0ms, 500ms)) {
+  std::vector<Fault> menu{
+      &Nemesis::change_weather,     &Nemesis::partition,  &Nemesis::isolate_leader,
+      &Nemesis::cut_one_way,        &Nemesis::crash,      &Nemesis::crash_all,
+      &Nemesis::crash_new_leaders,  &Nemesis::pause,      &Nemesis::restart_gracefully,
+      &Nemesis::replay_old_packets, &Nemesis::skew_clock, &Nemesis::slow_disk,
+      &Nemesis::hang_disk,          &Nemesis::fill_disk,  &Nemesis::fail_flush,
+      &Nemesis::change_membership,  &Nemesis::move_node,  &Nemesis::transfer_leadership};
+  if (cluster.nodes().size() >= 3 && random_.chance(0.6)) {
+    victim_ = any_node().id();
+    menu.insert(menu.end(), {&Nemesis::damage_log, &Nemesis::damage_pages});
+    if (random_.chance(0.3)) menu.push_back(&Nemesis::wipe);
+  }
+  faults_ = {&Nemesis::verify};
+  for (const Fault fault : menu) {
+    if (random_.chance(0.4)) faults_.insert(faults_.end(), random_.between(1, 4), fault);
+  }
+  if (random_.chance(0.5)) change_weather();
+  const double chance = random_.chance(0.3) ? 0.005 : 0;
+  for (SimNode& node : cluster.nodes()) node.disk.power_cut_while_blocked = chance;
+  cluster.add(*this);
+}
+
+Instant Nemesis::next_turn() const {
+  return agenda_.empty() ? next_fault_ : std::min(next_fault_, agenda_.begin()->first);
+}
+
+void Nemesis::take_turn() {
+  const Instant now = cluster_.timeline.now();
+  check_stops();
+  while (!agenda_.empty() && agenda_.begin()->first <= now)
+    agenda_.extract(agenda_.begin()).mapped()();
+  if (now < next_fault_) return;
+  next_fault_ = now + random_.between(0ms, 2 * mean_pause_);
+  if (SimNode& node = any_node(); random_.chance(0.3)) node.start();
+  (this->*faults_[random_.below(faults_.size())])();
+}
+
+void Nemesis::check_stops() {
+  for (const SimNode& node : cluster_.nodes()) {
+    const std::string& reason = node.stop_reason();
+    const auto says = [&](Bytes words) { return reason.find(words) != std::string::npos; };
+    const bool excused = node.id() == victim_ && (says("was wiped") || says("no healthy peer"));
+    if (!reason.empty() && !excused && !says("Input/output error")) {
+      throw Violation(fmt::format("node {} stopped: {}", node.id().value, reason));
+    }
+  }
+}
+
+void Nemesis::stop() {
+  check_stops();
+  cluster_.timeline.tell("the faults stop");
+  next_fault_ = kNever;
+  agenda_.clear();
+  cluster_.network.weather = {};
+  cluster_.network.heal();
+  for (SimNode& node : cluster_.nodes()) {
+    node.clock.set_rate(1);
+    node.pause_until({});
+    node.disk.max_latency = 200us;
+    node.disk.full = false;
+    node.disk.power_cut_while_blocked = 0;
+    for (SimFile* file : {&node.log, &node.pages}) {
+      file->hung = file->misdirect_next_write = file->fail_next_flush = false;
+    }
+    if (node.running() && node.replica().retiring()) node.shut_down();
+    node.start();
+  }
+}
+
+// Often the leader, to whom faults matter most.
+SimNode& Nemesis::any_node() {
+  SimNode* leader = cluster_.leader();
+  if (leader != nullptr && random_.chance(0.4)) return *leader;
+  return cluster_.nodes()[random_.below(cluster_.nodes().size())];
+}
+
+Duration Nemesis::any_span() {
+  return random_.between(0ms, std::array<Duration, 3>{10ms, 400ms, 1500ms}[random_.below(3)]);
+}
+
+void Nemesis::later(Duration delay, std::function<void()> action) {
+  agenda_.emplace(cluster_.timeline.now() + delay, std::move(action));
+}
+
+void Nemesis::tell(const SimNode& node, const std::string& what) const {
+  cluster_.timeline.tell(fmt::format("node {}{}", node.id().value, what));
+}
+
+void Nemesis::change_weather() {
+  const auto maybe = [&](double most) {
+    return random_.chance(0.5) ? 0 : most * static_cast<double>(random_.below(100)) / 100;
+  };
+  const Weather weather{.max_delay = std::array<Duration, 3>{20us, 500us, 20ms}[random_.below(3)],
+                        .loss = maybe(0.25),
+                        .duplication = maybe(0.2),
+                        .long_delay = maybe(0.05),
+                        .replay = maybe(0.1),
+                        .corruption = maybe(0.02)};
+  cluster_.network.weather = weather;
+  cluster_.timeline.tell(fmt::format("the network loses {:.0f}% and delays by up to {} us",
+                                     100 * weather.loss, weather.max_delay / 1us));
+}
+
+void Nemesis::heal_later() {
+  later(any_span(), [this] {
+    cluster_.timeline.tell("the network heals");
+    cluster_.network.heal();
+  });
+}
+
+void Nemesis::partition() {
+  const uint64_t sides = random_.next();
+  for (const SimNode& from : cluster_.nodes()) {
+    if ((sides >> from.id().value & 1) != 0) tell(from, " is on the far side of a partition");
+    for (const SimNode& to : cluster_.nodes()) {
+      const bool apart = ((sides >> from.id().value ^ sides >> to.id().value) & 1) != 0;
+      if (apart) cluster_.network.cut(from.address.ip, to.address.ip);
+    }
+  }
+  heal_later();
+}
+
+void Nemesis::isolate_leader() {
+  const SimNode* leader = cluster_.leader();
+  if (leader == nullptr) return;
+  tell(*leader, " is cut off from the other nodes");
+  cluster_.isolate(leader->address);
+  heal_later();
+}
+
+void Nemesis::cut_one_way() {
+  const SimNode& from = any_node();
+  const SimNode& to = any_node();
+  tell(from, fmt::format(" cannot reach node {}", to.id().value));
+  cluster_.network.cut(from.address.ip, to.address.ip);
+  heal_later();
+}
+
+void Nemesis::replay_old_packets() {
+  cluster_.timeline.tell("old packets arrive again");
+  cluster_.network.replay_history();
+}
+
+void Nemesis::strike(SimNode& node, Duration downtime) {
+  if (random_.chance(0.7)) {
+    node.cut_power();
+  } else {
+    node.kill();
+  }
+  later(downtime, [&node] { node.start(); });
+}
+
+void Nemesis::crash() { strike(any_node(), any_span()); }
+
+void Nemesis::crash_all() {
+  for (SimNode& node : cluster_.nodes()) strike(node, random_.between(0ms, 200ms));
+}
+
+void Nemesis::crash_new_leaders() {
+  SimNode* leader = cluster_.leader();
+  if (leader == nullptr) return;
+  stalk_leader(leader->parts().raft.term(), 3);
+  strike(*leader, random_.between(0ms, 400ms));
+}
+
+// The moments just after an election are where Raft is subtle, and chance alone seldom hits them.
+void Nemesis::stalk_leader(Term after, unsigned strikes) {
+  if (strikes == 0) return;
+  later(random_.between(0ms, 2ms), [this, after, strikes] {
+    SimNode* leader = cluster_.leader();
+    if (leader == nullptr || leader->parts().raft.term() <= after)
+      return stalk_leader(after, strikes);
+    stalk_leader(leader->parts().raft.term(), strikes - 1);
+    strike(*leader, random_.between(0ms, 400ms));
+  });
+}
+
+void Nemesis::restart_gracefully() {
+  SimNode& node = any_node();
+  node.retire();
+  later(random_.between(0ms, 50ms), [this, &node] {
+    node.shut_down();
+    later(any_span(), [&node] { node.start(); });
+  });
+}
+
+// Leases trust clocks to keep running and to keep roughly in step. Nothing else may.
+void Nemesis::pause() {
+  SimNode& node = any_node();
+  const Duration span = any_span();
+  const bool frozen = !leases_ && random_.chance(0.5);
+  tell(node, fmt::format(" pauses for {} ms{}", span / 1ms, frozen ? ", and its clock too" : ""));
+  node.pause_until(cluster_.timeline.now() + span);
+  if (!frozen) return;
+  node.clock.set_rate(0);
+  later(span, [&node] { node.clock.set_rate(1); });
+}
+
+void Nemesis::skew_clock() {
+  SimNode& node = any_node();
+  const uint64_t percent = leases_ ? random_.between(96, 104) : random_.between(40, 250);
+  tell(node, fmt::format("'s clock runs at {}%", percent));
+  node.clock.set_rate(static_cast<double>(percent) / 100);
+}
+
+void Nemesis::slow_disk() {
+  SimNode& node = any_node();
+  node.disk.max_latency = std::array<Duration, 3>{200us, 5ms, 40ms}[random_.below(3)];
+  tell(node, fmt::format("'s disk takes up to {} us", node.disk.max_latency / 1us));
+}
+
+void Nemesis::hang_disk() {
+  SimNode& node = any_node();
+  SimFile& file = random_.chance(0.7) ? node.log : node.pages;
+  tell(node, "'s " + file.name() + " file hangs");
+  file.hung = true;
+  later(any_span(), [&file] { file.hung = false; });
+}
+
+void Nemesis::fill_disk() {
+  SimNode& node = any_node();
+  tell(node, "'s disk fills up");
+  node.disk.full = true;
+  later(2 * any_span(), [&node] { node.disk.full = false; });
+}
+
+void Nemesis::fail_flush() {
+  SimNode& node = any_node();
+  (random_.chance(0.5) ? node.log : node.pages).fail_next_flush = true;
+  later(any_span(), [&node] { node.start(); });
+}
+
+void Nemesis::damage_log() {
+  SimNode& node = cluster_.node(victim_);
+  const std::vector<BatchPlace> batches = marked_batches(node.log);
+  if (batches.empty()) return;
+  const size_t age = random_.below(std::min<size_t>(batches.size(), random_.chance(0.7) ? 8 : 100));
+  const BatchPlace& batch = batches[batches.size() - 1 - age];
+  tell(node, fmt::format("'s log is damaged at entry {}", batch.last.value));
+  damage(node.log, batch.offset, batch.bytes, random_);
+  if (random_.chance(0.5)) strike(node, any_span());
+}
+
+void Nemesis::damage_pages() {
+  SimNode& node = cluster_.node(victim_);
+  tell(node, "'s pages are damaged");
+  node.pages.misdirect_next_write = random_.chance(0.3);
+  const std::vector<uint64_t> pages = written_pages(node.pages);
+  for (uint64_t count = random_.below(4); count > 0 && !pages.empty(); --count) {
+    const uint64_t superblock = random_.below(TwinRecord::kBlocks) * kBlockBytes;
+    const uint64_t offset = random_.chance(0.2) ? superblock : pages[random_.below(pages.size())];
+    damage(node.pages, offset, kBlockBytes, random_);
+  }
+}
+
+void Nemesis::wipe() {
+  SimNode& node = cluster_.node(victim_);
+  node.wipe();
+  later(any_span(), [&node] { node.start(); });
+}
+
+void Nemesis::change_membership() {
+  std::vector<Member> target = admin_.members();
+  if (target.empty()) return;
+  if (cluster_.nodes().size() < kMaxNodes && random_.chance(0.4)) {
+    SimNode& joiner = cluster_.add_joiner();
+    joiner.start();
+    target.push_back(Operator::as_member(joiner, Seat::kLearner));
+    later(random_.between(5ms, 200ms), [this] { change_membership(); });
+    return admin_.change_membership(target);
+  }
+  for (Member& member : target) {
+    if (random_.chance(0.8)) member.seat = Seat::kVoter;
+  }
+  const std::ptrdiff_t fewest_voters = victim_ ? 3 : 1;
+  for (uint64_t removals = random_.below(3); removals > 0; --removals) {
+    if (std::ranges::count_if(target, &Member::votes) <= fewest_voters) break;
+    target.erase(target.begin() + static_cast<ptrdiff_t>(random_.below(target.size())));
+  }
+  admin_.change_membership(target);
+  if (random_.chance(0.3)) later(random_.between(0ms, 1ms), [this] { crash_new_leaders(); });
+}
+
+// One node at most, and never to an address that the others could not learn from it.
+void Nemesis::move_node() {
+  std::vector<Member> target = admin_.members();
+  if (target.size() < 3) return;
+  SimNode& node = cluster_.nodes().front();
+  node.kill();
+  node.address = cluster_.new_address();
+  tell(node, " moves to " + to_string(node.address));
+  later(any_span(), [&node] { node.start(); });
+  for (Member& member : target) member.address = cluster_.node(member.id).address;
+  admin_.change_membership(target);
+}
+
+void Nemesis::transfer_leadership() { admin_.transfer_leadership(any_node().id()); }
+
+void Nemesis::verify() { admin_.verify(); }
+
+}  // namespace ikada::sim

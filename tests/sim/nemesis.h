@@ -1,0 +1,71 @@
+#pragma once
+
+#include <map>
+
+#include "tests/sim/operator.h"
+
+namespace ikada::sim {
+
+// Breaks things at random, within what Ikada promises to survive. Each seed draws its own mix: a
+// fault that is left out of some runs lets the others reach states that it would mask.
+class Nemesis final : public Actor {
+ public:
+  Nemesis(Cluster& cluster, Operator& admin, bool leases);
+
+  Instant next_turn() const override;
+  void take_turn() override;
+
+  // Ends every fault, and starts every node.
+  void stop();
+
+  // Throws Violation if a node has stopped for a reason that no fault accounts for.
+  void check_stops();
+
+ private:
+  using Fault = void (Nemesis::*)();
+
+  void change_weather();
+  void partition();
+  void isolate_leader();
+  void cut_one_way();
+  void replay_old_packets();
+  void crash();
+  void crash_all();
+  void crash_new_leaders();
+  void restart_gracefully();
+  void pause();
+  void skew_clock();
+  void slow_disk();
+  void hang_disk();
+  void fill_disk();
+  void fail_flush();
+  void damage_log();
+  void damage_pages();
+  void wipe();
+  void change_membership();
+  void move_node();
+  void transfer_leadership();
+  void verify();
+
+  SimNode& any_node();
+  Duration any_span();
+  void later(Duration delay, std::function<void()> action);
+  void heal_later();
+  void strike(SimNode& node, Duration downtime);
+  void stalk_leader(Term after, unsigned strikes);
+  void tell(const SimNode& node, const std::string& what) const;
+
+  Cluster& cluster_;
+  Operator& admin_;
+  Random random_;
+  bool leases_;
+  std::vector<Fault> faults_;
+  Duration mean_pause_;
+  Instant next_fault_;
+  std::multimap<Instant, std::function<void()>> agenda_;
+
+  // The one node whose storage may be damaged or wiped. With it, three voters always remain.
+  NodeId victim_;
+};
+
+}  // namespace ikada::sim

@@ -1,0 +1,56 @@
+#include "tests/sim/operator.h"
+
+#include <fmt/core.h>
+
+namespace ikada::sim {
+
+using namespace protocol;
+
+Operator::Operator(Cluster& cluster)
+    : cluster_(cluster),
+      port_(cluster.network, cluster.new_address()),
+      transport_(port_, cluster.timeline, kClusterId, cluster.random.next()) {}
+
+template <class... Ts>
+void Operator::tell_leader(Message message, const Ts&... tail) {
+  const SimNode* leader = cluster_.leader();
+  if (leader == nullptr) return;
+  transport_.send(leader->address, Envelope{{}, std::move(message)}, tail...);
+  transport_.flush();
+}
+
+std::vector<Member> Operator::members() {
+  const SimNode* leader = cluster_.leader();
+  return leader != nullptr ? leader->parts().raft.membership().settled().members
+                           : std::vector<Member>{};
+}
+
+Member Operator::as_member(const SimNode& node, Seat seat) {
+  return {node.id(), node.address, node.parts().log.incarnation(), seat};
+}
+
+void Operator::change_membership(std::vector<Member> target) {
+  const SimNode* leader = cluster_.leader();
+  if (leader == nullptr) return;
+  std::string story = "the operator asks for the members";
+  for (const Member& member : target) {
+    story += fmt::format(" {}{}", member.id.value, member.votes() ? "" : " (learner)");
+  }
+  cluster_.timeline.tell(story);
+  tell_leader(ChangeMembership{0, leader->parts().raft.membership().index, std::move(target)});
+}
+
+void Operator::transfer_leadership(NodeId target) {
+  const SimNode* leader = cluster_.leader();
+  if (leader == nullptr) return;
+  cluster_.timeline.tell(fmt::format("the operator asks that node {} lead", target.value));
+  tell_leader(TransferLeadership{0, leader->parts().raft.term(), target});
+}
+
+uint64_t Operator::verify() {
+  const uint64_t nonce = cluster_.random.next() | 1;
+  tell_leader(Submit{}, Command(Verify{nonce}));
+  return nonce;
+}
+
+}  // namespace ikada::sim

@@ -1,0 +1,119 @@
+#include "tests/sim/safety.h"
+
+#include <fmt/core.h>
+
+namespace ikada::sim {
+namespace {
+
+void demand(bool holds, const char* property, const SimNode& node, Index index) {
+  if (holds) return;
+  throw Violation(fmt::format("{}: node {} in term {}, at entry {}", property, node.id().value,
+                              node.parts().raft.term().value, index.value));
+}
+
+bool holds_or_compacted(const LogOutline& log, LogPosition position) {
+  return position.index < log.start().index || log.contains(position);
+}
+
+}  // namespace
+
+void Safety::observe(const SimNode& node) {
+  if (!node.running()) return;
+  const dataplane::Parts& parts = node.parts();
+  const Seen now{node.life(),
+                 parts.raft.term(),
+                 node.leads(),
+                 parts.log.outline().last(),
+                 parts.raft.commit(),
+                 node.replica().condition(),
+                 node.replica().digest()};
+  Seen before = std::exchange(seen_[node.id()], now);
+  if (before.life != now.life) before = {};
+  narrate(node, before, now);
+
+  if (now.leads && before.leads && before.term == now.term) {
+    check_append_only(node, before);
+  } else if (now.leads) {
+    check_election(node);
+    check_completeness(node);
+  }
+  if (now.last != before.last) check_matching(node);
+  check_commits(node, std::min(before.commit, now.commit));
+  if (now.digest != before.digest && now.digest.nonce != 0) check_digest(node, now.digest);
+}
+
+void Safety::check_election(const SimNode& node) {
+  const NodeId leader = leaders_.emplace(node.parts().raft.term(), node.id()).first->second;
+  demand(leader == node.id(), "election safety", node, node.parts().log.outline().last().index);
+}
+
+void Safety::check_completeness(const SimNode& node) const {
+  for (Index index = committed(); index > Index{}; index = index - 1) {
+    const Committed& entry = committed_[index.value - 1];
+    if (entry.by_term >= node.parts().raft.term()) continue;
+    return demand(holds_or_compacted(node.parts().log.outline(), {entry.entry_term, index}),
+                  "leader completeness", node, index);
+  }
+}
+
+void Safety::check_append_only(const SimNode& node, const Seen& before) {
+  demand(holds_or_compacted(node.parts().log.outline(), before.last), "leader append-only", node,
+         before.last.index);
+}
+
+// One leader writes all of a term's entries, once. So logs match if they agree on what precedes
+// each term.
+void Safety::check_matching(const SimNode& node) {
+  const LogOutline& log = node.parts().log.outline();
+  for (LogPosition position = log.last(); position.term > log.start().term;) {
+    const LogPosition before = log.last_within({position.term - 1, position.index});
+    demand(before_term_.emplace(position.term, before).first->second == before, "log matching",
+           node, before.index + 1);
+    position = before;
+  }
+}
+
+void Safety::check_commits(const SimNode& node, Index checked) {
+  const LogOutline& log = node.parts().log.outline();
+  const Index commit = node.parts().raft.commit();
+  demand(log.covers(commit), "state machine safety", node, commit);
+  // The last one checked is checked again, in case it has been replaced.
+  for (Index index = std::max({checked, log.start().index, Index{1}}); index <= commit; ++index) {
+    if (index == committed() + 1) {
+      committed_.push_back({log.at(index).term, node.parts().raft.term()});
+      if (log.membership_at(index).joint()) ++joint_commits_;
+    }
+    demand(index <= committed() && committed_[index.value - 1].entry_term == log.at(index).term,
+           "state machine safety", node, index);
+  }
+}
+
+void Safety::check_digest(const SimNode& node, const protocol::Digest& digest) {
+  const auto [known, first] = digests_.emplace(digest.index, digest);
+  if (!first) ++digests_compared_;
+  demand(known->second == digest, "equal contents at equal index", node, digest.index);
+}
+
+void Safety::narrate(const SimNode& node, const Seen& before, const Seen& now) const {
+  if (!timeline_.listener) return;
+  const auto tell = [&](const std::string& what) {
+    timeline_.tell(fmt::format("node {} {}", node.id().value, what));
+  };
+  if (now.term != before.term) tell(fmt::format("is in term {}", now.term.value));
+  if (now.leads != before.leads) tell(now.leads ? "becomes leader" : "steps down");
+  if (now.last != before.last) {
+    tell(fmt::format("holds entries through {} (term {})", now.last.index.value,
+                     now.last.term.value));
+  }
+  if (now.commit != before.commit) {
+    tell(fmt::format("{} entry {}", now.leads ? "commits" : "learns of the commit of",
+                     now.commit.value));
+  }
+  if (now.condition != before.condition) {
+    const std::string detail = node.replica().status().detail;
+    tell(fmt::format("is {}{}{}", protocol::kConditionNames[static_cast<size_t>(now.condition)],
+                     detail.empty() ? "" : ": ", detail));
+  }
+}
+
+}  // namespace ikada::sim
