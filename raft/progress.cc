@@ -117,10 +117,12 @@ EntryRun Progress::send_entries(Index first, Index last) {
 // If this is lost, the next heartbeat is rejected and leads here again.
 void Progress::send_snapshot() {
   const LogOutline& log = state_->log();
-  const Index commit = state_->commit;
-  state_->host.send(id_, InstallSnapshot{state_->vote.term, state_->ticket, log.at(commit),
-                                         log.membership_at(commit)});
-  rewind_to(commit);
+  // Not the commit index, which may lie inside a command that cannot be completed without this
+  // follower. No snapshot could reach it then.
+  const Index index = std::clamp(state_->health.applied, log.start().index, state_->commit);
+  state_->host.send(id_, InstallSnapshot{state_->vote.term, state_->ticket, log.at(index),
+                                         log.membership_at(index)});
+  rewind_to(index);
   probing_ = true;
   probe_due_ = false;
 }

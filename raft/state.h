@@ -20,8 +20,9 @@ struct Recovered {
   Index commit;
 };
 
-// What the owner knows of its own fitness.
+// What the owner knows of its state machine and its disk.
 struct Health {
+  Index applied;
   bool restoring = false;  // its state machine must be refetched before the log can be applied
   bool unfit_to_lead = false;
   bool disk_full = false;

@@ -48,10 +48,7 @@ Frame* BufferPool::miss(PageRef ref, const Frame* known) {
 }
 
 bool BufferPool::evict_for(size_t free_frames) {
-  if (free_.size() + clean_.size() < free_frames) {
-    wanted_spare_ = std::max(wanted_spare_, free_frames);
-    return false;
-  }
+  if (free_.size() + clean_.size() < free_frames) return false;
   while (free_.size() < free_frames) {
     Frame& oldest = clean_.front();
     clean_.pop_front();
@@ -151,7 +148,7 @@ void BufferPool::poll() {
 }
 
 void BufferPool::write_back() {
-  const size_t target = std::max(frames_.size() / kSpareShare, wanted_spare_);
+  const size_t target = frames_.size() / kSpareShare + expected_;
   while (!dirty_.empty() && writer_.has_room()) {
     const size_t spare = free_.size() + clean_.size() + writer_.pages_in_flight();
     if (!is_mutable(dirty_.front())) {
@@ -162,7 +159,7 @@ void BufferPool::write_back() {
       break;
     }
   }
-  if (free_.size() + clean_.size() >= wanted_spare_) wanted_spare_ = 0;
+  if (free_.size() + clean_.size() >= target) expected_ = 0;
 }
 
 }  // namespace ikada::storage

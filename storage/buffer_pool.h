@@ -36,8 +36,12 @@ class BufferPool {
 
   // Whether create() and make_mutable() can be called this many times.
   [[nodiscard]] bool reserve(size_t pages) {
+    expect(pages);
     return (free_.size() >= pages || evict_for(pages)) && allocator_.available() >= pages;
   }
+
+  // Has enough dirty frames written that this many more can be had without evicting those in use.
+  void expect(size_t pages) { expected_ = std::max(expected_, pages); }
 
   // A zeroed page. Pages created in a row have consecutive generations.
   Frame& create(PageKind kind);
@@ -109,7 +113,7 @@ class BufferPool {
   std::vector<Load> loads_;
   size_t loads_in_flight_ = 0;
   PageWriter writer_;
-  size_t wanted_spare_ = 0;  // by a reserve() that failed
+  size_t expected_ = 0;
 
   Generation newest_;
   Generation frozen_through_;

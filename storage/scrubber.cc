@@ -1,10 +1,13 @@
 #include "storage/scrubber.h"
 
+#include <algorithm>
+#include <optional>
+
 namespace ikada::storage {
 namespace {
 
 constexpr uint64_t kPagesPerRead = 64;
-constexpr size_t kMaxSkippedReads = 256;
+constexpr uint64_t kMaxSkippedPages = 16 * 1024;
 
 }  // namespace
 
@@ -19,30 +22,39 @@ void Scrubber::poll(Instant now) {
   check();
   if (now < next_read_) return;
   next_read_ = now + interval_;
-  for (size_t skipped = 0; skipped < kMaxSkippedReads && expected_.empty(); ++skipped) {
-    first_ = next_.value < allocator_.capacity() ? next_ : PageId{};
-    const PageId end{std::min(first_.value + kPagesPerRead, allocator_.capacity())};
-    for (next_ = first_; next_ < end; ++next_) {
-      if (allocator_.is_published(next_)) expected_.push_back(next_);
-    }
-    if (next_.value == allocator_.capacity()) break;
-  }
+  choose_pages();
   if (expected_.empty()) return;
-  first_ = expected_.front();
-  file_.read(io_, file_offset_of(first_),
-             buffer_.slice(0, (expected_.back() - first_ + 1) * kPageBytes));
+  const size_t bytes = (expected_.back() - expected_.front() + 1) * kPageBytes;
+  file_.read(io_, file_offset_of(expected_.front()), buffer_.slice(0, bytes));
+}
+
+void Scrubber::choose_pages() {
+  if (next_.value >= allocator_.capacity()) next_ = singly_before_ = {};
+  PageId end{std::min(next_.value + kMaxSkippedPages, allocator_.capacity())};
+  for (; next_ < end; ++next_) {
+    if (!allocator_.is_published(next_)) continue;
+    if (expected_.empty())
+      end = std::min(end, next_ + (next_ < singly_before_ ? 1 : kPagesPerRead));
+    expected_.push_back(next_);
+  }
 }
 
 void Scrubber::check() {
-  for (; !expected_.empty(); expected_.pop_back()) {
-    const PageId id = expected_.back();
-    const char* page = buffer_.data() + (id - first_) * kPageBytes;
+  const auto is_intact = [&](PageId id) {
+    const char* page = buffer_.data() + (id - expected_.front()) * kPageBytes;
     // Only the page's parent knows its generation, so a lost write is found when it is next used.
-    if (!page_is_intact(page, {id, load<PageHeader>(page).self.generation})) {
-      expected_.clear();
-      throw file_.damage_at(file_offset_of(id));
-    }
+    return page_is_intact(page, {id, load<PageHeader>(page).self.generation});
+  };
+  std::optional<PageId> damaged;
+  if (io_.failed && expected_.size() > 1) {
+    // The bad sector may be in a free page between these.
+    singly_before_ = std::exchange(next_, expected_.front());
+  } else if (const auto bad = std::ranges::find_if_not(expected_, is_intact);
+             bad != expected_.end()) {
+    damaged = *bad;
   }
+  expected_.clear();
+  if (damaged) throw file_.damage_at(file_offset_of(*damaged));
 }
 
 }  // namespace ikada::storage

@@ -22,6 +22,7 @@ class Scrubber {
   void note_new_checkpoint() { expected_.clear(); }
 
  private:
+  void choose_pages();
   void check();
 
   File& file_;
@@ -29,8 +30,8 @@ class Scrubber {
   Duration interval_;
   AlignedBuffer buffer_;
   Io io_;
-  PageId first_;
   PageId next_;
+  PageId singly_before_;
   std::vector<PageId> expected_;
   Instant next_read_;
 };

@@ -75,6 +75,7 @@ std::optional<Value> Values::load(Bytes payload) {
   const std::optional<Spill> spill = spill_of(payload);
   if (!spill) return Value{version, payload.substr(sizeof(Version))};
 
+  pool_.expect(spill->pages);
   const Frame* first = pool_.fetch(spill->first);
   if (first == nullptr) return {};
   // Copied, since a miss may evict the first page.

@@ -30,7 +30,13 @@ std::optional<Bytes> Reader::entries_of(const Batch& batch) {
   if (io_.pending) return {};
   if (batch.sequence > fetched_through_ || batch.file_offset < fetched_offset_ ||
       batch.file_offset + batch.padded_bytes() > fetched_offset_ + fetched_.size()) {
-    fetch(batch);
+    fetch(batch, 2 * log_.options_.max_batch_bytes);
+    return {};
+  }
+  // The bad sector may be one that no batch needs.
+  if (io_.failed &&
+      (fetched_offset_ != batch.file_offset || fetched_.size() > batch.padded_bytes())) {
+    fetch(batch, 0);
     return {};
   }
   const Bytes bytes = fetched_.substr(batch.file_offset - fetched_offset_, batch.used_bytes());
@@ -44,8 +50,8 @@ std::optional<Bytes> Reader::entries_of(const Batch& batch) {
   return bytes.substr(sizeof(BatchHeader));
 }
 
-void Reader::fetch(const Batch& batch) {
-  const size_t wanted = std::max(2 * log_.options_.max_batch_bytes, batch.padded_bytes());
+void Reader::fetch(const Batch& batch, size_t read_ahead_bytes) {
+  const size_t wanted = std::max(read_ahead_bytes, batch.padded_bytes());
   if (buffer_.size() < wanted) buffer_ = AlignedBuffer(wanted);
   const uint64_t available = log_.segments_.end_of_segment(batch.file_offset) - batch.file_offset;
   const MutableBytes into = buffer_.slice(0, std::min(wanted, available));

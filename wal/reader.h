@@ -19,7 +19,7 @@ class Reader {
 
  private:
   std::optional<Bytes> entries_of(const Batch& batch);
-  void fetch(const Batch& batch);
+  void fetch(const Batch& batch, size_t read_ahead_bytes);
 
   const Log& log_;
 

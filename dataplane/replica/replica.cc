@@ -100,7 +100,8 @@ void Replica::replicate(Instant now) {
   parts_.log.poll();
   census_.advance(now);
   log_watchdog_.observe(parts_.log.durable_index(), parts_.log.outline().last().index, now);
-  parts_.raft.flush(now, {parts_.restoring(), retiring_ || stalled(), parts_.disk_full()});
+  parts_.raft.flush(now, {parts_.machine.applied(), parts_.restoring(), retiring_ || stalled(),
+                          parts_.disk_full()});
   parts_.log.flush(parts_.raft.commit(), now);
 }
 

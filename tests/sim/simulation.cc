@@ -1,5 +1,7 @@
 #include "tests/sim/simulation.h"
 
+#include <fmt/core.h>
+
 #include "tests/sim/nemesis.h"
 #include "tests/sim/workload.h"
 
@@ -48,15 +50,37 @@ bool all_digest(Cluster& cluster, Operator& admin) {
   return cluster.run_until([&] { return std::ranges::all_of(members, has_digest); }, 500ms);
 }
 
+std::string describe(const SimNode& node) {
+  if (!node.running())
+    return fmt::format("node {} is down: {}", node.id().value, node.stop_reason());
+  const protocol::ReplicaStatus status = node.replica().status();
+  std::string line = fmt::format(
+      "node {} is {} in term {} under leader {}; log {}..{}, commit {}, applied {}, checkpoint {}; "
+      "members",
+      status.node.value, protocol::kConditionNames[static_cast<size_t>(status.condition)],
+      status.term.value, status.leader.value, status.log_start.value, status.last.value,
+      status.commit.value, status.applied.value, status.checkpoint.value);
+  for (const Member& member : status.membership.members) {
+    line += fmt::format(" {}{}", member.id.value,
+                        std::array{"L", "", "+", "-"}[static_cast<size_t>(member.seat)]);
+  }
+  return line;
+}
+
+Violation stuck(Cluster& cluster, std::string complaint) {
+  for (const SimNode& node : cluster.nodes()) complaint += "\n  " + describe(node);
+  return Violation(complaint);
+}
+
 void demand_recovery(Cluster& cluster, Operator& admin, Workload& workload) {
   const Instant end = cluster.timeline.now() + kRecoveryBound;
   while (!tidy_up(cluster, admin) || !all_digest(cluster, admin)) {
     if (cluster.timeline.now() > end)
-      throw Violation("the replicas did not converge without faults");
+      throw stuck(cluster, "the replicas did not converge without faults");
     cluster.run_for(100ms);
   }
   if (!workload.write_and_read_back(kRecoveryBound)) {
-    throw Violation("the clients made no progress without faults");
+    throw stuck(cluster, "the clients made no progress without faults");
   }
 }
 
