@@ -161,7 +161,7 @@ class Decoder {
  private:
   bool take(size_t size, Bytes& bytes) {
     if (size > rest_.size()) return false;
-    bytes = Bytes(rest_.data(), size);
+    bytes = Bytes(rest_.begin(), size);
     rest_.remove_prefix(size);
     return true;
   }

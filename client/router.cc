@@ -30,8 +30,12 @@ void Router::handle(Address from, const protocol::Moved& moved) {
     return;
   }
   if (from == leader_ && moved.term >= term_) confirmed_ = false;
-  const std::optional<Address> named = address_of(moved.leader);
-  if (named && named != from && moved.term > term_) send(*named, protocol::Locate{});
+  // Looked up in the reply itself: the list held here may come from an entry that was never
+  // committed.
+  const Member* named = moved.membership.find(moved.leader);
+  if (named != nullptr && named->address != from && moved.term >= term_ + (confirmed_ ? 1 : 0)) {
+    send(named->address, protocol::Locate{});
+  }
 }
 
 void Router::search(Instant now) {

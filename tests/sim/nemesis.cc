@@ -290,6 +290,7 @@ void Nemesis::change_membership() {
     return admin_.change_membership(target);
   }
   for (Member& member : target) {
+    member.address = cluster_.node(member.id).address;
     if (random_.chance(0.8)) member.seat = Seat::kVoter;
   }
   const std::ptrdiff_t fewest_voters = victim_ ? 3 : 1;
