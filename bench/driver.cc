@@ -1,7 +1,5 @@
 #include "bench/driver.h"
 
-#include <cmath>
-
 #include "base/limits.h"
 #include "base/random.h"
 #include "base/ring_queue.h"
@@ -71,7 +69,9 @@ class Driver {
     return started_ == plan_.keys || outcome_.errors > 0;
   }
 
-  uint64_t scheduled() const { return std::llround(Seconds(plan_.duration).count() * *plan_.rate); }
+  uint64_t scheduled() const {
+    return static_cast<uint64_t>(Seconds(plan_.duration).count() * *plan_.rate);
+  }
 
   Instant next_due() const {
     if (!plan_.rate) return now_;

@@ -114,7 +114,7 @@ void measure(const Arguments& args) {
 
   settings.batch = !args.no_batch;
   const Outcome outcome = drive(settings, args.plan);
-  if (outcome.acknowledged.count == 0) cli::succeeded(outcome.first_error);
+  if (outcome.acknowledged.count + outcome.wrong_reads == 0) cli::succeeded(outcome.first_error);
   args.json ? print_json(args, outcome) : print_text(args, outcome);
   if (outcome.errors > 0) cli::notice("The first error: {}", outcome.first_error.reason);
   if (outcome.wrong_reads > 0) throw cli::Failure(cli::Exit::kNo, "some reads were wrong");

@@ -140,7 +140,10 @@ class FullDisk : public ClusterTest {
     }
   }
 
-  ~FullDisk() override { umount2(disk_.c_str(), MNT_DETACH); }
+  void TearDown() override {
+    umount2(disk_.c_str(), MNT_DETACH);
+    ClusterTest::TearDown();
+  }
 
   void fill_the_disk() {
     Client writer = client();
