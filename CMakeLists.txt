@@ -21,9 +21,7 @@ pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
 pkg_check_modules(uring REQUIRED IMPORTED_TARGET liburing)
 
 foreach(folder base protocol raft wal storage client dataplane cli bench)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()
 
 if(IKADA_TESTS)

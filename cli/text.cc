@@ -91,11 +91,6 @@ std::string_view name_of(protocol::Role role) {
   return name_among(role, {"follower", "candidate", "leader"});
 }
 
-std::string_view name_of(protocol::Condition condition) {
-  return name_among(condition, {"healthy", "founding", "joining", "restoring", "repairing",
-                                "disk-full", "disk-stalled"});
-}
-
 std::string_view name_of(Seat seat) {
   return name_among(seat, {"learner", "voter", "incoming", "outgoing"});
 }

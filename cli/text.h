@@ -49,7 +49,6 @@ std::string counted(size_t count, std::string_view noun);
 std::string to_hex(uint64_t number);
 
 std::string_view name_of(protocol::Role role);
-std::string_view name_of(protocol::Condition condition);
 std::string_view name_of(Seat seat);
 
 }  // namespace ikada::cli

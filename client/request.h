@@ -61,7 +61,8 @@ inline std::string_view timeout_reason(const Router& router) {
     return "no node answered; check that the nodes are running and that the settings are this "
            "cluster's";
   }
-  return router.leader() ? "the cluster did not answer in time"
+  return router.leader() ? "the leader answers probes but not this request; it is overloaded, or "
+                           "the network drops datagrams as large as the mtu setting"
                          : "no leader was found in time; a majority of the nodes must be up";
 }
 

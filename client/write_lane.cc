@@ -15,6 +15,12 @@ constexpr Duration kIdleSessionLifetime = 10s;
 
 const size_t kMaxBodyBytes = kMaxEntryPayloadBytes - encoded_size(Command(Write{}));
 
+std::string_view why_unknown(const Router& router) {
+  if (!router.leader()) return "no answer came in time; the write may have happened";
+  return "the write may have happened: the leader answers probes but not this request; it lacks a "
+         "majority, is overloaded, or the network drops datagrams as large as the mtu setting";
+}
+
 void describe(Declined declined, ResultView& result) {
   const auto set = [&](Status status, std::string_view reason) {
     result.status = status;
@@ -193,7 +199,7 @@ void WriteLane::tick(Instant now) {
     mark_done(0);
     // Even a refusal proves nothing: the network may have delivered that same send twice.
     if (request.ever_sent) {
-      request.fail(Status::kUnknown, "no answer came in time; the write may have happened");
+      request.fail(Status::kUnknown, why_unknown(router_));
     } else {
       request.fail(Status::kUnavailable, timeout_reason(router_));
     }

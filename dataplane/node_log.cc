@@ -23,6 +23,8 @@ void log_condition(const protocol::ReplicaStatus& status) {
       return spdlog::warn("the disk is full: {}", status.detail);
     case Condition::kDiskStalled:
       return spdlog::warn("the disk has stalled: {}", status.detail);
+    case Condition::kEntriesLost:
+      return spdlog::warn("{}", status.detail);
   }
 }
 

@@ -21,11 +21,16 @@ enum class Condition : uint8_t {
   kRepairing,  // refetches what it found damaged
   kDiskFull,
   kDiskStalled,
-  kLast = kDiskStalled,
+  kEntriesLost,  // it leads, and a follower gets its heartbeats but never its entries
+  kLast = kEntriesLost,
 };
 
-constexpr std::array<std::string_view, static_cast<size_t>(Condition::kLast) + 1> kConditionNames{
-    "healthy", "founding", "joining", "restoring", "repairing", "disk-full", "disk-stalled"};
+constexpr std::string_view name_of(Condition condition) {
+  constexpr std::array kNames{"healthy",   "founding",  "joining",      "restoring",
+                              "repairing", "disk-full", "disk-stalled", "entries-lost"};
+  static_assert(kNames.size() == static_cast<size_t>(Condition::kLast) + 1);
+  return kNames[static_cast<size_t>(condition)];
+}
 
 // A member as its leader sees it.
 struct FollowerStatus {

@@ -105,7 +105,11 @@ bool Leader::holds_lease() const {
 }
 
 bool Leader::majority_has_disk_space() const {
-  return agreed(state_.membership(), !state_.health.disk_full, std::not_fn(&Progress::disk_full));
+  if (!state_.health.disk_full && std::ranges::none_of(followers_, &Progress::disk_full))
+    return true;
+  return agreed(state_.membership(), !state_.health.disk_full, [](const Progress& follower) {
+    return !follower.disk_full() && !follower.silent();
+  });
 }
 
 }  // namespace ikada::raft

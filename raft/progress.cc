@@ -42,6 +42,7 @@ void Progress::handle(const AppendAck& ack) {
   if (probing_ || ack.received < received_ || ack.received >= next_) rewind_to(ack.received);
   probing_ = false;
   if (ack.received > received_ || ack.durable > match_) advanced_in_round_ = state_->ticket;
+  if (ack.received > received_) fruitless_repairs_ = 0;
   received_ = ack.received;
   match_ = fresh ? ack.durable : std::max(match_, ack.durable);
 
@@ -59,6 +60,7 @@ void Progress::plan_repair(const AppendAck& ack) {
   repair_next_ = received_ + 1;
   repair_last_ = last;
   repaired_in_round_ = state_->ticket;
+  ++fruitless_repairs_;
   window_.lost();
 }
 

@@ -24,6 +24,9 @@ class Progress {
   // Whether it has had that long to answer, and has not.
   bool silent() const { return state_->now - heard_at_ >= state_->options.timing.election_max; }
 
+  // Whether it answers heartbeats while the entries sent to it keep failing to arrive.
+  bool starved() const { return live() && fruitless_repairs_ >= 10; }
+
   void handle(const AppendAck& ack);
   void handle(const AppendReject& reject);
 
@@ -60,6 +63,7 @@ class Progress {
   Index repair_next_{1};
   Index repair_last_;
   uint64_t repaired_in_round_ = 0;
+  uint64_t fruitless_repairs_ = 0;
 
   uint64_t acked_round_ = 0;
   Instant heard_at_;

@@ -12,7 +12,5 @@ function(ikada_test name)
 endfunction()
 
 foreach(folder sim base protocol raft wal storage client dataplane cli bench integration)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()

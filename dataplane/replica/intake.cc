@@ -8,9 +8,11 @@ void Intake::set_budget(bool checkpoint_overdue) {
   const raft::Leader* leader = parts_.raft.leading();
   budget_bytes_ = 0;
   if (leader == nullptr || checkpoint_overdue || parts_.restoring()) return;
+  disk_full_ = !leader->majority_has_disk_space();
+  // A leader that alone is full is about to hand over, and its successor need refuse nothing.
+  if (parts_.disk_full() && !disk_full_) return;
   budget_bytes_ = static_cast<int64_t>(parts_.options.max_unapplied_bytes -
                                        parts_.log.bytes_after(parts_.machine.next_index() - 1));
-  disk_full_ = parts_.disk_full() || !leader->majority_has_disk_space();
 }
 
 bool Intake::handle(Address from, const Submit& submit) {

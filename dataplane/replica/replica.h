@@ -49,6 +49,7 @@ class Replica {
   void administer(Address from, uint64_t id, auto change);
   bool apply();
   bool stalled() const { return log_watchdog_.stalled() || apply_watchdog_.stalled(); }
+  NodeId starved_follower() const;
   std::string describe_condition() const;
 
   // Runs work that reads pages, and turns damage into a repair.

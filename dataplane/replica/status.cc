@@ -11,11 +11,19 @@ Role Replica::role() const {
   return parts_.raft.campaigning() ? Role::kCandidate : Role::kFollower;
 }
 
+NodeId Replica::starved_follower() const {
+  const raft::Leader* leader = parts_.raft.leading();
+  if (leader == nullptr) return {};
+  const auto starved = std::ranges::find_if(leader->followers(), &raft::Progress::starved);
+  return starved == leader->followers().end() ? NodeId{} : starved->id();
+}
+
 Condition Replica::condition() const {
   if (parts_.damaged()) return Condition::kRepairing;
   if (parts_.disk_full()) return Condition::kDiskFull;
   if (stalled()) return Condition::kDiskStalled;
   if (parts_.restoring()) return Condition::kRestoring;
+  if (starved_follower()) return Condition::kEntriesLost;
   if (!parts_.blank()) return Condition::kHealthy;
   return parts_.options.founders.empty() ? Condition::kJoining : Condition::kFounding;
 }
@@ -38,6 +46,10 @@ std::string Replica::describe_condition() const {
     case Condition::kDiskStalled:
       return "no progress on " +
              (log_watchdog_.stalled() ? parts_.log.name() : parts_.store.name());
+    case Condition::kEntriesLost:
+      return "node " + std::to_string(starved_follower().value) +
+             " answers heartbeats but takes no entries; unless its disk is at fault, the network " +
+             "drops large datagrams and the mtu setting must be lowered";
     default:
       return "";
   }

@@ -6,11 +6,11 @@
 #include <sstream>
 #include <thread>
 
-namespace ikada::testing {
+namespace ikada::tests {
 namespace {
 
-using ::testing::AllOf;
-using ::testing::Field;
+using testing::AllOf;
+using testing::Field;
 
 fs::path path_of(const Descriptor& file) { return "/proc/self/fd/" + std::to_string(file.get()); }
 
@@ -101,13 +101,13 @@ void await(const std::string& what, const std::function<bool()>& condition) {
 
 ::testing::Matcher<Ended> succeeds() { return Field("status", &Ended::status, 0); }
 
-::testing::Matcher<Ended> prints(const ::testing::Matcher<const std::string&>& output) {
+::testing::Matcher<Ended> prints(const testing::Matcher<const std::string&>& output) {
   return AllOf(succeeds(), Field("output", &Ended::output, output));
 }
 
 ::testing::Matcher<Ended> exits(int status, const std::string& part_of_errors) {
   return AllOf(Field("status", &Ended::status, status),
-               Field("errors", &Ended::errors, ::testing::HasSubstr(part_of_errors)));
+               Field("errors", &Ended::errors, testing::HasSubstr(part_of_errors)));
 }
 
-}  // namespace ikada::testing
+}  // namespace ikada::tests

@@ -11,7 +11,7 @@
 #include "base/io/descriptor.h"
 #include "cli/process.h"
 
-namespace ikada::testing {
+namespace ikada::tests {
 
 namespace fs = std::filesystem;
 using cli::Command;
@@ -79,7 +79,7 @@ Address own_address(uint32_t number);
 void await(const std::string& what, const std::function<bool()>& condition);
 
 ::testing::Matcher<Ended> succeeds();
-::testing::Matcher<Ended> prints(const ::testing::Matcher<const std::string&>& output);
+::testing::Matcher<Ended> prints(const testing::Matcher<const std::string&>& output);
 ::testing::Matcher<Ended> exits(int status, const std::string& part_of_errors);
 
-}  // namespace ikada::testing
+}  // namespace ikada::tests

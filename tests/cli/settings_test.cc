@@ -5,14 +5,14 @@
 #include "cli/folders.h"
 #include "tests/cli/program.h"
 
-namespace ikada::testing {
+namespace ikada::tests {
 namespace {
 
-using ::testing::AllOf;
-using ::testing::ElementsAre;
-using ::testing::HasSubstr;
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
 
-class Settings : public ::testing::Test {
+class Settings : public testing::Test {
  protected:
   void create(const cli::NodeFlags& flags = {}) {
     cli::create_cluster(folder_.path(), {own_address(1), own_address(2)}, flags);
@@ -157,4 +157,4 @@ TEST_F(Settings, AFileSavedOnWindowsReadsLikeAnyOther) {
 }
 
 }  // namespace
-}  // namespace ikada::testing
+}  // namespace ikada::tests

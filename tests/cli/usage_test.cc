@@ -3,12 +3,12 @@
 #include "cli/text.h"
 #include "tests/cli/program.h"
 
-namespace ikada::testing {
+namespace ikada::tests {
 namespace {
 
-using ::testing::HasSubstr;
+using testing::HasSubstr;
 
-class Usage : public ::testing::Test {
+class Usage : public testing::Test {
  protected:
   Ended init(uint32_t nodes, Command flags = {}, const std::string& name = "a") {
     for (uint32_t id = 1; id <= nodes; ++id) flags = flags + Command{"--node", address(id)};
@@ -119,4 +119,4 @@ TEST(Text, AShellReadsAQuotedWordAsItWas) {
 }
 
 }  // namespace
-}  // namespace ikada::testing
+}  // namespace ikada::tests

@@ -1,3 +1,7 @@
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/dpdk/CMakeLists.txt)
-  add_subdirectory(dpdk)
-endif()
+add_library(ikada_scenario scenario.cc)
+target_link_libraries(ikada_scenario PUBLIC ikada_sim)
+
+ikada_test(dataplane_test SOURCES availability_test.cc durability_test.cc
+           LIBRARIES ikada_scenario)
+
+add_subdirectory(dpdk)

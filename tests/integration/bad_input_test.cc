@@ -9,7 +9,7 @@
 
 #include "tests/integration/fixture.h"
 
-namespace ikada::testing {
+namespace ikada::tests {
 namespace {
 
 using BadInput = ClusterTest;
@@ -77,4 +77,4 @@ TEST_F(BadInput, MalformedAndForeignPacketsAreCountedAndDropped) {
 }
 
 }  // namespace
-}  // namespace ikada::testing
+}  // namespace ikada::tests

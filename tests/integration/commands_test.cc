@@ -5,13 +5,13 @@
 #include "base/limits.h"
 #include "tests/integration/fixture.h"
 
-namespace ikada::testing {
+namespace ikada::tests {
 namespace {
 
-using ::testing::AllOf;
-using ::testing::ContainsRegex;
-using ::testing::HasSubstr;
-using ::testing::StartsWith;
+using testing::AllOf;
+using testing::ContainsRegex;
+using testing::HasSubstr;
+using testing::StartsWith;
 using namespace std::string_literals;
 
 class Commands : public ClusterTest {
@@ -163,4 +163,4 @@ TEST_F(Dev, WithDpdkServesClientsAndLeavesNoNodeBehindEvenIfKilled) {
 }
 
 }  // namespace
-}  // namespace ikada::testing
+}  // namespace ikada::tests

@@ -8,7 +8,7 @@
 #include "cli/exit.h"
 #include "cli/folders.h"
 
-namespace ikada::testing {
+namespace ikada::tests {
 
 void ClusterTest::TearDown() {
   if (!HasFailure()) return;
@@ -162,7 +162,7 @@ void ClusterTest::expect_everywhere(Writer& writer) {
     for_each_row({id}, Writer::kPrefix, [&](const BasicRow<std::string>& row) {
       if (row.value == row.key) lost.erase(row.key);
     });
-    EXPECT_THAT(lost, ::testing::IsEmpty()) << "on node " << id;
+    EXPECT_THAT(lost, testing::IsEmpty()) << "on node " << id;
   }
   EXPECT_THAT(ikada({"verify"}), succeeds());
 }
@@ -171,4 +171,4 @@ void ClusterTest::expect_everywhere(Writer& writer) {
   return AnyOf(exits(2, reason), exits(3, reason));
 }
 
-}  // namespace ikada::testing
+}  // namespace ikada::tests

@@ -8,7 +8,7 @@
 #include "tests/cli/program.h"
 #include "tests/integration/writer.h"
 
-namespace ikada::testing {
+namespace ikada::tests {
 
 enum class Wire : uint8_t { kSockets, kDpdk };
 
@@ -18,7 +18,7 @@ inline std::ostream& operator<<(std::ostream& out, Wire wire) {
 
 // A cluster of real `ikada serve` processes, with the smallest memory and log that a node takes.
 // The verbs throw when they cannot do their part, and a failed test prints every node's log.
-class ClusterTest : public ::testing::Test {
+class ClusterTest : public testing::Test {
  protected:
   void TearDown() override;
 
@@ -78,4 +78,4 @@ inline std::string id_of(NodeId node) { return std::to_string(node.value); }
 // A node that refuses to start, or finds that it cannot go on.
 ::testing::Matcher<Ended> stops_with(const std::string& reason);
 
-}  // namespace ikada::testing
+}  // namespace ikada::tests

@@ -1,14 +1,14 @@
 #include "cli/folders.h"
 #include "tests/integration/fixture.h"
 
-namespace ikada::testing {
+namespace ikada::tests {
 namespace {
 
-using ::testing::AllOf;
-using ::testing::ContainsRegex;
-using ::testing::ElementsAre;
-using ::testing::HasSubstr;
-using ::testing::Not;
+using testing::AllOf;
+using testing::ContainsRegex;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
 
 class Members : public ClusterTest {
  protected:
@@ -120,4 +120,4 @@ TEST_F(Members, AChangeThatWouldHarmTheClusterIsRefused) {
 }
 
 }  // namespace
-}  // namespace ikada::testing
+}  // namespace ikada::tests

@@ -1,13 +1,13 @@
 #include "dataplane/node.h"
 #include "tests/integration/fixture.h"
 
-namespace ikada::testing {
+namespace ikada::tests {
 namespace {
 
-using ::testing::AnyOf;
-using ::testing::HasSubstr;
+using testing::AnyOf;
+using testing::HasSubstr;
 
-class OnEachWire : public ClusterTest, public ::testing::WithParamInterface<Wire> {
+class OnEachWire : public ClusterTest, public testing::WithParamInterface<Wire> {
  protected:
   void SetUp() override {
     if (GetParam() == Wire::kDpdk && geteuid() != 0) GTEST_SKIP() << "namespaces need root";
@@ -15,7 +15,7 @@ class OnEachWire : public ClusterTest, public ::testing::WithParamInterface<Wire
   }
 };
 
-INSTANTIATE_TEST_SUITE_P(, OnEachWire, ::testing::Values(Wire::kSockets, Wire::kDpdk));
+INSTANTIATE_TEST_SUITE_P(, OnEachWire, testing::Values(Wire::kSockets, Wire::kDpdk));
 
 TEST_P(OnEachWire, NoWriteIsLostWhenTheLeaderIsKilled) {
   Writer writer(client());
@@ -119,4 +119,4 @@ TEST_F(Replication, ARollingRestartFailsNoRequest) {
 }
 
 }  // namespace
-}  // namespace ikada::testing
+}  // namespace ikada::tests

@@ -5,7 +5,7 @@
 
 #include "tests/integration/fixture.h"
 
-namespace ikada::testing {
+namespace ikada::tests {
 namespace {
 
 constexpr uint64_t kKeys = 2000;
@@ -175,4 +175,4 @@ TEST_F(FullDisk, RefusesWritesButNotReadsDeletesOrARestartAndResumesByItself) {
 }
 
 }  // namespace
-}  // namespace ikada::testing
+}  // namespace ikada::tests

@@ -2,7 +2,7 @@
 
 #include "tests/cli/program.h"
 
-namespace ikada::testing {
+namespace ikada::tests {
 namespace {
 
 constexpr uint64_t kWritesPerRound = 100;
@@ -42,8 +42,8 @@ std::set<std::string> Writer::finish() {
   await_progress();
   thread_.request_stop();
   thread_.join();
-  EXPECT_THAT(failures_, ::testing::IsEmpty());
+  EXPECT_THAT(failures_, testing::IsEmpty());
   return std::move(acknowledged_);
 }
 
-}  // namespace ikada::testing
+}  // namespace ikada::tests

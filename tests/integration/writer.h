@@ -6,7 +6,7 @@
 #include <set>
 #include <thread>
 
-namespace ikada::testing {
+namespace ikada::tests {
 
 // Writes new keys without pause, on a thread of its own. Each key is its own value.
 class Writer {
@@ -31,4 +31,4 @@ class Writer {
   std::jthread thread_;
 };
 
-}  // namespace ikada::testing
+}  // namespace ikada::tests

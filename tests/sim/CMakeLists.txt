@@ -1,7 +1,7 @@
 add_library(ikada_sim_world sim_disk.cc sim_network.cc)
 target_link_libraries(ikada_sim_world PUBLIC ikada_base)
 
-add_library(ikada_sim cluster.cc damage.cc linearizability.cc nemesis.cc operator.cc safety.cc
+add_library(ikada_sim cluster.cc damage.cc elections.cc linearizability.cc nemesis.cc operator.cc safety.cc
                       sim_node.cc simulation.cc workload.cc)
 target_link_libraries(ikada_sim PUBLIC ikada_sim_world ikada_client ikada_dataplane fmt::fmt)
 
@@ -9,3 +9,5 @@ find_package(CLI11 REQUIRED)
 add_executable(ikada-sim main.cc)
 target_link_libraries(ikada-sim PRIVATE ikada_sim CLI11::CLI11)
 add_test(NAME Simulator.Seeds1To300Pass COMMAND ikada-sim --seeds 1..300 --require-coverage)
+
+ikada_test(sim_test SOURCES sim_test.cc LIBRARIES ikada_sim)

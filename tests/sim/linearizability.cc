@@ -16,7 +16,7 @@ bool is_unknown(const RegisterCall& call) { return call.ended == RegisterCall::k
 // The register after `call`, or nothing if the call could not have met this value.
 std::optional<Value> after(const RegisterCall& call, Value value) {
   const auto only_if = [&](bool explained, Value next) {
-    return explained || is_unknown(call) ? std::optional(next) : std::nullopt;
+    return explained || is_unknown(call) ? std::optional<Value>(std::in_place, next) : std::nullopt;
   };
   switch (call.kind) {
     case Kind::kRead:

@@ -4,6 +4,7 @@
 #include <CLI/CLI.hpp>
 #include <csignal>
 
+#include "tests/sim/elections.h"
 #include "tests/sim/simulation.h"
 #include "tests/sim/timeline.h"
 
@@ -12,6 +13,7 @@ namespace {
 
 struct Arguments {
   std::pair<uint64_t, uint64_t> seeds;
+  bool elections = false;
   bool trace = false;
   bool stop_at_first = false;
   bool require_coverage = false;
@@ -61,6 +63,30 @@ int run(const Arguments& arguments) {
   return failed == 0 && (covered || !arguments.require_coverage) ? 0 : 1;
 }
 
+int print_elections() {
+  fmt::print(
+      "| Timeout, ms | Elected | Candidacies | Failover median, ms | Failover worst, ms |\n");
+  fmt::print("|---|---|---|---|---|\n");
+  for (const auto& [min, max] : {std::pair(150, 150),
+                                 {150, 151},
+                                 {150, 155},
+                                 {150, 175},
+                                 {150, 200},
+                                 {150, 300},
+                                 {75, 150},
+                                 {500, 1000}}) {
+    const Elections result = hold_elections(1ms * min, 1ms * max);
+    fmt::print("| {}-{} | {} of {} | ", min, max, result.elected, kElectionTrials);
+    if (result.elected == 0) {
+      fmt::print("- | - | - |\n");
+    } else {
+      fmt::print("{:.2f} | {} | {} |\n", result.mean_candidacies, result.median_failover / 1ms,
+                 result.worst_failover / 1ms);
+    }
+  }
+  return 0;
+}
+
 std::pair<uint64_t, uint64_t> parse_range(const std::string& text) {
   const size_t dots = text.find("..");
   std::pair<uint64_t, uint64_t> range;
@@ -83,6 +109,7 @@ int parse_and_run(int argc, char** argv) {
   which.add_option_function<std::string>(
       "--seeds", [&](const std::string& text) { arguments.seeds = parse_range(text); },
       "Run the seeds A..B");
+  which.add_flag("--elections", arguments.elections, "Run the election experiment instead");
   app.add_flag("--trace", arguments.trace, "Tell the story of each run");
   app.add_flag("--stop-at-first", arguments.stop_at_first, "Stop at the first seed that fails");
   app.add_flag("--require-coverage", arguments.require_coverage,
@@ -92,7 +119,7 @@ int parse_and_run(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   }
-  return run(arguments);
+  return arguments.elections ? print_elections() : run(arguments);
 }
 
 }  // namespace

@@ -53,4 +53,17 @@ uint64_t Operator::verify() {
   return nonce;
 }
 
+bool Operator::verify_all() {
+  const uint64_t nonce = verify();
+  const auto has_digest = [&](const Member& member) {
+    const SimNode& node = cluster_.node(member.id);
+    return node.running() && node.replica().digest().nonce == nonce;
+  };
+  const auto all_have = [&] {
+    const std::vector<Member> current = members();
+    return !current.empty() && std::ranges::all_of(current, has_digest);
+  };
+  return cluster_.run_until(all_have, 500ms);
+}
+
 }  // namespace ikada::sim

@@ -21,6 +21,9 @@ class Operator {
   // Returns the nonce.
   uint64_t verify();
 
+  // Runs the cluster until every member has digested a new Verify. Returns whether that came soon.
+  [[nodiscard]] bool verify_all();
+
  private:
   template <class... Ts>
   void tell_leader(protocol::Message message, const Ts&... tail);

@@ -111,8 +111,7 @@ void Safety::narrate(const SimNode& node, const Seen& before, const Seen& now) c
   }
   if (now.condition != before.condition) {
     const std::string detail = node.replica().status().detail;
-    tell(fmt::format("is {}{}{}", protocol::kConditionNames[static_cast<size_t>(now.condition)],
-                     detail.empty() ? "" : ": ", detail));
+    tell(fmt::format("is {}{}{}", name_of(now.condition), detail.empty() ? "" : ": ", detail));
   }
 }
 

@@ -40,16 +40,6 @@ bool tidy_up(Cluster& cluster, Operator& admin) {
   return !members.empty() && target == members;
 }
 
-bool all_digest(Cluster& cluster, Operator& admin) {
-  const uint64_t nonce = admin.verify();
-  const auto has_digest = [&](const Member& member) {
-    const SimNode& node = cluster.node(member.id);
-    return node.running() && node.replica().digest().nonce == nonce;
-  };
-  const std::vector<Member> members = admin.members();
-  return cluster.run_until([&] { return std::ranges::all_of(members, has_digest); }, 500ms);
-}
-
 std::string describe(const SimNode& node) {
   if (!node.running())
     return fmt::format("node {} is down: {}", node.id().value, node.stop_reason());
@@ -57,9 +47,9 @@ std::string describe(const SimNode& node) {
   std::string line = fmt::format(
       "node {} is {} in term {} under leader {}; log {}..{}, commit {}, applied {}, checkpoint {}; "
       "members",
-      status.node.value, protocol::kConditionNames[static_cast<size_t>(status.condition)],
-      status.term.value, status.leader.value, status.log_start.value, status.last.value,
-      status.commit.value, status.applied.value, status.checkpoint.value);
+      status.node.value, name_of(status.condition), status.term.value, status.leader.value,
+      status.log_start.value, status.last.value, status.commit.value, status.applied.value,
+      status.checkpoint.value);
   for (const Member& member : status.membership.members) {
     line += fmt::format(" {}{}", member.id.value,
                         std::array{"L", "", "+", "-"}[static_cast<size_t>(member.seat)]);
@@ -74,7 +64,7 @@ Violation stuck(Cluster& cluster, std::string complaint) {
 
 void demand_recovery(Cluster& cluster, Operator& admin, Workload& workload) {
   const Instant end = cluster.timeline.now() + kRecoveryBound;
-  while (!tidy_up(cluster, admin) || !all_digest(cluster, admin)) {
+  while (!tidy_up(cluster, admin) || !admin.verify_all()) {
     if (cluster.timeline.now() > end)
       throw stuck(cluster, "the replicas did not converge without faults");
     cluster.run_for(100ms);

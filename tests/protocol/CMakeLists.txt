@@ -1,0 +1,1 @@
+ikada_test(protocol_test SOURCES transport_test.cc LIBRARIES ikada_protocol ikada_sim_world)

@@ -1,0 +1,2 @@
+ikada_test(storage_test SOURCES state_machine_test.cc store_test.cc
+           LIBRARIES ikada_sim)

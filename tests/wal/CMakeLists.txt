@@ -1,0 +1,1 @@
+ikada_test(wal_test SOURCES log_test.cc LIBRARIES ikada_sim)
