@@ -23,6 +23,9 @@ bool Restorer::handle(const Chunk& chunk, Instant now) {
   transfer.expires = now + kPatience;
   if (chunk.kind == ChunkKind::kNotYet) return true;
 
+  // A repeat of the opening request can make the source start again from a newer checkpoint.
+  if (chunk.number > 0 && chunk.index != transfer.index) return abandon(), true;
+
   const Bytes bytes = chunk.bytes.bytes;
   if (chunk.kind == ChunkKind::kState) {
     if (transfer.state.size() + bytes.size() > kMaxStateBytes) return false;

@@ -181,6 +181,31 @@ TEST(Durability, AFollowerRestartsWhereverItIsCutWhileItCheckpointsAndLosesItsTa
   }
 }
 
+TEST(Durability, ASnapshotIsNeverPiecedTogetherFromTwoCheckpoints) {
+  Scenario s(2);
+  s.b().shut_down();
+  s.b().pages.truncate(0);
+  s.b().start();
+  s.a().pause_until(kNever);
+  SimPort port(s.network, s.new_address());
+  protocol::Transport source(port, s.timeline, kClusterId, 1);
+  const auto send = [&](const dataplane::PeerBody& body) {
+    source.send(s.b().address,
+                protocol::Envelope{{}, protocol::PeerMessage{s.a().id(), s.b().id()}}, body);
+    source.flush();
+    s.run_for(5ms);
+  };
+  send(dataplane::HelloReply{.asker = s.b().parts().log.incarnation(), .healthy = true});
+  const std::string last(port.receive().back().payload);
+  const auto transfer =
+      decode<dataplane::ChunkRequest>(Bytes(last).substr(last.size() - 24))->transfer;
+
+  send(dataplane::Chunk{transfer, 0, dataplane::ChunkKind::kState, Index{2}, {encode(Version{})}});
+  ASSERT_TRUE(s.b().parts().store.rebuilding());
+  send(dataplane::Chunk{transfer, 1, dataplane::ChunkKind::kLastRows, Index{3}});
+  EXPECT_EQ(s.b().counters().snapshots_installed, 0);
+}
+
 TEST(Durability, ACheckpointNewerThanTheWholeLogIsNoObstacle) {
   Scenario s;
   s.a().log.hung = true;

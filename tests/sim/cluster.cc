@@ -86,6 +86,7 @@ void Cluster::step(Instant end) {
   network.deliver_due();
   for (SimNode& node : nodes_) {
     if (node.next_turn() > timeline.now()) continue;
+    if (node.just_started()) safety.observe_start(node);
     node.take_turn();
     safety.observe(node);
   }

@@ -9,6 +9,15 @@ namespace {
 
 constexpr size_t kMaxNodes = 9;
 
+// Changes whenever the node does something delicate.
+uint64_t delicate_acts(const SimNode& node) {
+  const Vote vote = node.parts().log.vote();
+  const bool voted =
+      node.parts().log.vote_is_durable() && vote.candidate && vote.candidate != node.id();
+  return node.counters().truncations + node.counters().snapshots_installed +
+         (voted ? vote.term.value << 32 : 0);
+}
+
 }  // namespace
 
 Nemesis::Nemesis(Cluster& cluster, Operator& admin, bool leases)
@@ -16,6 +25,7 @@ Nemesis::Nemesis(Cluster& cluster, Operator& admin, bool leases)
       admin_(admin),
       random_(cluster.random.next()),
       leases_(leases),
+      founders_(cluster.nodes().size()),
       mean_pause_(random_.between(30ms, 400ms)),
       next_fault_(cluster.timeline.now() + random_.between(0ms, 500ms)) {
   std::vector<Fault> menu{
@@ -24,7 +34,8 @@ Nemesis::Nemesis(Cluster& cluster, Operator& admin, bool leases)
       &Nemesis::crash_new_leaders,  &Nemesis::pause,      &Nemesis::restart_gracefully,
       &Nemesis::replay_old_packets, &Nemesis::skew_clock, &Nemesis::slow_disk,
       &Nemesis::hang_disk,          &Nemesis::fill_disk,  &Nemesis::fail_flush,
-      &Nemesis::change_membership,  &Nemesis::move_node,  &Nemesis::transfer_leadership};
+      &Nemesis::change_membership,  &Nemesis::move_node,  &Nemesis::transfer_leadership,
+      &Nemesis::set_ambush};
   if (cluster.nodes().size() >= 3 && random_.chance(0.6)) {
     victim_ = any_node().id();
     menu.insert(menu.end(), {&Nemesis::damage_log, &Nemesis::damage_pages});
@@ -41,6 +52,7 @@ Nemesis::Nemesis(Cluster& cluster, Operator& admin, bool leases)
 }
 
 Instant Nemesis::next_turn() const {
+  if (ambushed() != nullptr) return {};
   return agenda_.empty() ? next_fault_ : std::min(next_fault_, agenda_.begin()->first);
 }
 
@@ -49,6 +61,10 @@ void Nemesis::take_turn() {
   check_stops();
   while (!agenda_.empty() && agenda_.begin()->first <= now)
     agenda_.extract(agenda_.begin()).mapped()();
+  if (SimNode* node = ambushed()) {
+    ambush_.erase(node->id());
+    later(random_.between(0us, 100us), [this, node] { strike(*node, random_.between(0ms, 5ms)); });
+  }
   if (now < next_fault_) return;
   next_fault_ = now + random_.between(0ms, 2 * mean_pause_);
   if (SimNode& node = any_node(); random_.chance(0.3)) node.start();
@@ -71,6 +87,7 @@ void Nemesis::stop() {
   cluster_.timeline.tell("the faults stop");
   next_fault_ = kNever;
   agenda_.clear();
+  ambush_.clear();
   cluster_.network.weather = {};
   cluster_.network.heal();
   for (SimNode& node : cluster_.nodes()) {
@@ -195,6 +212,21 @@ void Nemesis::stalk_leader(Term after, unsigned strikes) {
   });
 }
 
+void Nemesis::set_ambush() {
+  for (const SimNode& node : cluster_.nodes()) {
+    if (node.running()) ambush_[node.id()] = delicate_acts(node);
+  }
+  isolate_leader();
+}
+
+SimNode* Nemesis::ambushed() const {
+  for (const auto& [id, acts] : ambush_) {
+    SimNode& node = cluster_.node(id);
+    if (node.running() && delicate_acts(node) > acts) return &node;
+  }
+  return nullptr;
+}
+
 void Nemesis::restart_gracefully() {
   SimNode& node = any_node();
   node.retire();
@@ -302,10 +334,13 @@ void Nemesis::change_membership() {
   if (random_.chance(0.3)) later(random_.between(0ms, 1ms), [this] { crash_new_leaders(); });
 }
 
-// One node at most, and never to an address that the others could not learn from it.
+// Only one node ever moves, and only while clients know of others that can tell them where to.
 void Nemesis::move_node() {
   std::vector<Member> target = admin_.members();
-  if (target.size() < 3) return;
+  const auto is_other_founder = [&](const Member& member) {
+    return member.id > NodeId{1} && member.id.value <= founders_;
+  };
+  if (std::ranges::count_if(target, is_other_founder) < 2) return;
   SimNode& node = cluster_.nodes().front();
   node.kill();
   node.address = cluster_.new_address();

@@ -32,6 +32,7 @@ class Nemesis final : public Actor {
   void crash();
   void crash_all();
   void crash_new_leaders();
+  void set_ambush();
   void restart_gracefully();
   void pause();
   void skew_clock();
@@ -47,6 +48,7 @@ class Nemesis final : public Actor {
   void transfer_leadership();
   void verify();
 
+  SimNode* ambushed() const;
   SimNode& any_node();
   Duration any_span();
   void later(Duration delay, std::function<void()> action);
@@ -59,10 +61,14 @@ class Nemesis final : public Actor {
   Operator& admin_;
   Random random_;
   bool leases_;
+  size_t founders_;
   std::vector<Fault> faults_;
   Duration mean_pause_;
   Instant next_fault_;
   std::multimap<Instant, std::function<void()>> agenda_;
+
+  // Crashes a node just as it votes, truncates or installs a snapshot.
+  std::map<NodeId, uint64_t> ambush_;
 
   // The one node whose storage may be damaged or wiped. With it, three voters always remain.
   NodeId victim_;

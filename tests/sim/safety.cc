@@ -20,15 +20,20 @@ bool holds_or_compacted(const LogOutline& log, LogPosition position) {
 void Safety::observe(const SimNode& node) {
   if (!node.running()) return;
   const dataplane::Parts& parts = node.parts();
-  const Seen now{node.life(),
-                 parts.raft.term(),
-                 node.leads(),
-                 parts.log.outline().last(),
-                 parts.raft.commit(),
-                 node.replica().condition(),
-                 node.replica().digest()};
+  const LogOutline& log = parts.log.outline();
+  const Index durable = parts.log.durable_index();
+  const Seen now{.life = node.life(),
+                 .term = parts.raft.term(),
+                 .leads = node.leads(),
+                 .last = log.last(),
+                 .commit = parts.raft.commit(),
+                 .condition = node.replica().condition(),
+                 .digest = node.replica().digest(),
+                 .incarnation = parts.log.incarnation(),
+                 .durable = log.covers(durable) ? std::optional(log.at(durable)) : std::nullopt};
   Seen before = std::exchange(seen_[node.id()], now);
   if (before.life != now.life) before = {};
+  check_vote(node);
   narrate(node, before, now);
 
   if (now.leads && before.leads && before.term == now.term) {
@@ -40,6 +45,22 @@ void Safety::observe(const SimNode& node) {
   if (now.last != before.last) check_matching(node);
   check_commits(node, std::min(before.commit, now.commit));
   if (now.digest != before.digest && now.digest.nonce != 0) check_digest(node, now.digest);
+}
+
+void Safety::check_vote(const SimNode& node) {
+  const wal::Log& log = node.parts().log;
+  if (!log.vote_is_durable() || !log.vote().candidate) return;
+  const NodeId first =
+      votes_.try_emplace({log.incarnation(), log.vote().term}, log.vote().candidate).first->second;
+  demand(first == log.vote().candidate, "one vote in a term", node, log.outline().last().index);
+}
+
+void Safety::observe_start(const SimNode& node) {
+  const wal::Log& log = node.parts().log;
+  const Seen& before = seen_[node.id()];
+  if (!before.durable || before.incarnation != log.incarnation() || log.owed()) return;
+  demand(holds_or_compacted(log.outline(), *before.durable), "durability", node,
+         before.durable->index);
 }
 
 void Safety::check_election(const SimNode& node) {

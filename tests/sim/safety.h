@@ -7,12 +7,15 @@
 
 namespace ikada::sim {
 
-// Checks Raft's five safety properties (Raft paper, figure 3), and that replicas hold equal
-// contents at equal index. It looks at a node after each of its turns, and throws Violation.
+// Checks Raft's five safety properties (Raft paper, figure 3), that a restart keeps what was called
+// durable, and that replicas hold equal contents at equal index. It looks at a node after each of
+// its turns, and throws Violation.
 class Safety {
  public:
   explicit Safety(const Timeline& timeline) : timeline_(timeline) {}
 
+  // Before its first turn.
+  void observe_start(const SimNode& node);
   void observe(const SimNode& node);
 
   Index committed() const { return {committed_.size()}; }
@@ -34,8 +37,11 @@ class Safety {
     Index commit;
     protocol::Condition condition = protocol::Condition::kHealthy;
     protocol::Digest digest;
+    Incarnation incarnation;
+    std::optional<LogPosition> durable;
   };
 
+  void check_vote(const SimNode& node);
   void check_election(const SimNode& node);
   void check_completeness(const SimNode& node) const;
   static void check_append_only(const SimNode& node, const Seen& before);
@@ -46,6 +52,7 @@ class Safety {
 
   const Timeline& timeline_;
   std::map<NodeId, Seen> seen_;
+  std::map<std::pair<Incarnation, Term>, NodeId> votes_;
   std::map<Term, NodeId> leaders_;
   std::map<Term, LogPosition> before_term_;  // the entry that precedes each term's first
   std::vector<Committed> committed_;

@@ -55,7 +55,7 @@ void SimNode::start() {
   tell("starts");
   ++starts_;
   stop_reason_.clear();
-  deadline_ = paused_until_ = {};
+  busy_until_ = paused_until_ = {};
   port_.emplace(network_, address, mtu);
   survive([&] { worker_.emplace(options_, files(), *port_, clock, random_.next()); });
 }
@@ -103,17 +103,17 @@ void SimNode::wipe() {
 Instant SimNode::next_turn() const {
   if (!running()) return kNever;
   const Instant wanted =
-      port_->has_input() ? Instant{} : std::min(deadline_, disk.next_completion());
+      port_->has_input() ? Instant{}
+                         : std::min({busy_until_, clock.when(deadline_), disk.next_completion()});
   return std::max(wanted, paused_until_);
 }
 
 void SimNode::take_turn() {
   survive([&] {
-    if (worker_->poll()) {
-      deadline_ = timeline_.now() + kTurn;
-    } else if (worker_->deadline() > clock.now()) {
-      deadline_ = clock.when(worker_->deadline());
-    } else {
+    const bool busy = worker_->poll();
+    busy_until_ = busy ? timeline_.now() + kTurn : kNever;
+    deadline_ = busy ? kNever : worker_->deadline();
+    if (deadline_ <= clock.now()) {
       throw Violation(fmt::format("node {} has nothing to do but will not sleep", id().value));
     }
   });

@@ -21,6 +21,8 @@ class SimNode {
   // Changes whenever the replica is opened afresh.
   uint64_t life() const { return starts_ + counters().repairs; }
 
+  bool just_started() const { return busy_until_ == Instant{}; }
+
   // Why it last stopped by itself, if it has since it was last started.
   const std::string& stop_reason() const { return stop_reason_; }
 
@@ -61,7 +63,8 @@ class SimNode {
   std::optional<SimPort> port_;
   std::optional<dataplane::Worker> worker_;
   Instant paused_until_;
-  Instant deadline_;
+  Instant busy_until_;
+  Instant deadline_ = kNever;  // by its own clock
   uint64_t starts_ = 0;
   std::string stop_reason_;
   protocol::Counters past_;

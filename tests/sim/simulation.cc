@@ -14,6 +14,8 @@ constexpr Duration kRecoveryBound = 10s;
 dataplane::ReplicaOptions draw_options(Random& random) {
   dataplane::ReplicaOptions options = small_options();
   options.timing.leader_leases = random.chance(0.2);
+  // A narrow range makes rival candidates common.
+  if (random.chance(0.3)) options.timing.election_max = 170ms;
   options.log.segment_bytes = 16 * kKiB << random.below(3);
   options.log.max_writes_in_flight = random.between(1, 4);
   options.store.pool_bytes = 256 * kKiB << random.below(4);
