@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/assert.h"
+#include "storage/frame.h"
 #include "storage/node.h"
 
 namespace ikada::storage {
@@ -30,27 +31,43 @@ class TreeKey {
   size_t size_;
 };
 
+// Where a page was last seen. The frame is not pinned, and may have been put to another use.
+struct Sighting {
+  PageRef ref;
+  Frame* frame = nullptr;
+
+  bool holds() const {
+    return frame != nullptr && frame->ref == ref && frame->state >= Frame::State::kClean;
+  }
+};
+
+struct Lookup {
+  Bytes key;
+  Sighting reached;  // the key's leaf, if a prefetch got that far
+};
+
 // Tree keys that are gathered to be prefetched together.
 class KeyBatch {
  public:
-  std::span<const Bytes> keys() const { return keys_; }
+  std::span<Lookup> lookups() { return lookups_; }
 
   void clear() {
-    keys_.clear();
+    lookups_.clear();
     used_ = 0;
   }
 
   // A key that does not fit is left out. All the keys of one Get do fit.
   void add(Keyspace keyspace, Bytes key) {
     if (used_ + sizeof keyspace + key.size() > bytes_.size()) return;
-    used_ += keys_.emplace_back(TreeKey::write(&bytes_[used_], keyspace, key)).size();
+    used_ +=
+        lookups_.emplace_back(Lookup{TreeKey::write(&bytes_[used_], keyspace, key)}).key.size();
   }
 
  private:
   static constexpr size_t kBytes = 32 * kKiB;
   static_assert(kBytes >= kMaxReadRequestBytes * (sizeof(Keyspace) + 1));
 
-  std::vector<Bytes> keys_;
+  std::vector<Lookup> lookups_;
   std::vector<char> bytes_ = std::vector<char>(kBytes);
   size_t used_ = 0;
 };

@@ -17,6 +17,18 @@ uint32_t head_of(Bytes suffix) {
   return head;
 }
 
+// Orders as Bytes::compare does. Prefixes and suffixes are short, and a call to memcmp costs more
+// than comparing them.
+int compare(Bytes left, Bytes right) {
+  const size_t common = std::min(left.size(), right.size());
+  size_t at = 0;
+  while (at + 8 <= common && load<uint64_t>(&left[at]) == load<uint64_t>(&right[at])) at += 8;
+  while (at + 4 <= common && load<uint32_t>(&left[at]) == load<uint32_t>(&right[at])) at += 4;
+  while (at < common && left[at] == right[at]) ++at;
+  if (at == common) return static_cast<int>(left.size()) - static_cast<int>(right.size());
+  return static_cast<unsigned char>(left[at]) - static_cast<unsigned char>(right[at]);
+}
+
 }  // namespace
 
 void Node::reset(Bytes prefix, PageRef first_child) {
@@ -30,7 +42,7 @@ size_t Node::first_head_not_below(uint32_t head) const {
   const Slot* base = slots();
   for (size_t left = count(); left > 1;) {
     const size_t half = left / 2;
-    base += base[half - 1].head < head ? half : 0;
+    base += half * static_cast<size_t>(base[half - 1].head < head);
     left -= half;
   }
   return base - slots() + (base->head < head ? 1 : 0);
@@ -41,7 +53,7 @@ size_t Node::estimate(Bytes key) const {
 }
 
 Node::Place Node::find(Bytes key) const {
-  const int order = key.substr(0, prefix().size()).compare(prefix());
+  const int order = compare(key.substr(0, prefix().size()), prefix());
   if (order != 0) return {order < 0 ? 0 : count(), false};
   key.remove_prefix(prefix().size());
 
@@ -49,7 +61,7 @@ Node::Place Node::find(Bytes key) const {
   size_t low = first_head_not_below(head);
   // The first probe nearly always settles it. The rest is for keys with long common beginnings.
   for (size_t high = count(), probe = low; low < high; probe = low + (high - low) / 2) {
-    const int difference = slots()[probe].head == head ? suffix(probe).compare(key) : 1;
+    const int difference = slots()[probe].head == head ? compare(suffix(probe), key) : 1;
     if (difference == 0) return {probe, true};
     if (difference < 0) {
       low = probe + 1;

@@ -69,7 +69,7 @@ class Node {
 
   // Starts to bring the header and the slots into the processor's cache.
   void prefetch() const {
-    for (size_t line = 0; line < 6; ++line) __builtin_prefetch(page_ + 64 * line);
+    for (size_t line = 0; line < 5; ++line) __builtin_prefetch(page_ + 64 * line);
   }
   void prefetch_cell(size_t position) const {
     const char* cell = page_ + slots()[position].offset;

@@ -21,10 +21,10 @@ std::optional<ReadReply> Queries::answer(const Root& root, const Read& read) {
 bool Queries::fill(const Root& root, Keyspace keyspace, const Get& get) {
   keys_.clear();
   for (Bytes rest = get.keys.bytes; !rest.empty();) keys_.add(keyspace, take_front<Bytes>(rest));
-  reader_.prefetch(root, keys_.keys());
-  for (const Bytes key : keys_.keys()) {
+  reader_.prefetch(root, keys_);
+  for (const Lookup& lookup : keys_.lookups()) {
     if (answers_.size() >= kFullReplyBytes) return false;
-    const std::optional<Value> value = reader_.get(root, key);
+    const std::optional<Value> value = reader_.get(root, lookup);
     if (!value) return false;
     encode_onto(answers_, Found{value->version, value->bytes});
   }

@@ -78,6 +78,7 @@ void StateMachine::apply(Bytes entries, Listener& listener) {
 
 void StateMachine::prefetch(Bytes entries) {
   upcoming_.clear();
+  next_upcoming_ = 0;
   for (bool continues = !parts_.empty(); !entries.empty();) {
     const auto entry = take_front<Entry>(entries);
     const bool whole = !std::exchange(continues, entry.kind == EntryKind::kPart);
@@ -88,7 +89,7 @@ void StateMachine::prefetch(Bytes entries) {
     Decoder operations(write->operations.bytes);
     for (Operation next; operations.get(next);) upcoming_.add(write->keyspace, key_of(next));
   }
-  store_.tree().reader().prefetch(store_.tree().root(), upcoming_.keys());
+  store_.tree().reader().prefetch(store_.tree().root(), upcoming_);
 }
 
 bool StateMachine::apply_entry(const Entry& entry, Listener& listener) {
@@ -145,6 +146,7 @@ bool StateMachine::apply_write(const Write& write, Listener& listener) {
     const auto result = declined ? Declined::kDiskFull : std::visit(run, operation);
     if (!result) return false;
     encode_onto(results_, *result);
+    ++next_upcoming_;
     write_offset_ = write.operations.bytes.size() - rest.size();
   }
   write_offset_.reset();
@@ -154,7 +156,10 @@ bool StateMachine::apply_write(const Write& write, Listener& listener) {
 }
 
 std::optional<OperationResult> StateMachine::execute(Bytes key, const Put& put) {
-  if (!store_.tree().put(key, {version_ + 1, put.value})) return {};
+  const std::span<Lookup> upcoming = upcoming_.lookups();
+  const Sighting guess =
+      next_upcoming_ < upcoming.size() ? upcoming[next_upcoming_].reached : Sighting{};
+  if (!store_.tree().put(key, {version_ + 1, put.value}, guess)) return {};
   return Written{++version_};
 }
 

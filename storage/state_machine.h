@@ -74,6 +74,7 @@ class StateMachine {
   std::optional<uint64_t> blocked_at_;
   bool checkpoint_wanted_ = false;
   KeyBatch upcoming_;
+  size_t next_upcoming_ = 0;  // usually the next operation's; it is only ever a guess
 };
 
 }  // namespace ikada::storage

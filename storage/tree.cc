@@ -28,8 +28,17 @@ Node Tree::make_mutable(size_t level) {
   return step.node();
 }
 
-bool Tree::put(Bytes key, Value value) {
+// A mutable leaf is part of the live tree, so a key that is found in it needs no path.
+bool Tree::overwrite(Bytes key, Value value, Sighting guess) {
+  if (!guess.holds() || !pool_.is_mutable(*guess.frame)) return false;
+  const Node leaf(guess.frame->page);
+  const Node::Place place = leaf.find(key);
+  return place.found && Values::overwrite(leaf.payload(place.position), value);
+}
+
+bool Tree::put(Bytes key, Value value, Sighting guess) {
   IKADA_ASSERT(key.size() <= kMaxTreeKeyBytes && value.exists());
+  if (overwrite(key, value, guess)) return true;
   if (!prepare(key, Values::pages_needed(key.size(), value.bytes.size()))) return false;
   if (root_.height == 0) grow(PageKind::kLeaf);
   const size_t level = root_.height - 1;

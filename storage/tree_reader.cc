@@ -81,31 +81,40 @@ void TreeReader::read_ahead(Node parent, size_t first_branch) {
   for (size_t i = 0; i < count; ++i) pool_.fetch(refs[i]);
 }
 
-// Walks a group of keys down together, a level at a time, so that their misses overlap. A frame may
-// be evicted on the way, which is why pages are looked up again before they are searched.
-void TreeReader::prefetch(const Root& root, std::span<const Bytes> keys) {
-  if (keys.size() == 1) return;
-  for (; !keys.empty(); keys = keys.subspan(std::min(keys.size(), kPrefetchGroup))) {
-    const size_t count = std::min(keys.size(), kPrefetchGroup);
-    std::array<PageRef, kPrefetchGroup> refs;
-    refs.fill(root.page);
-    for (size_t level = 0; level < root.height; ++level) {
-      for (size_t i = 0; i < count; ++i) {
-        const Frame* frame = refs[i] ? pool_.fetch(refs[i]) : nullptr;
-        if (frame != nullptr) Node(frame->page).prefetch();
-      }
-      for (size_t i = 0; i < count; ++i) {
-        const Frame* frame = refs[i] ? pool_.peek(std::exchange(refs[i], {})) : nullptr;
-        if (frame == nullptr) continue;
-        const Node node(frame->page);
-        if (level + 1 < root.height) {
-          refs[i] = node.child(node.branch_for(keys[i]));
-        } else {
-          node.prefetch_cell(std::min(node.estimate(keys[i]), node.count() - 1));
-        }
+void TreeReader::prefetch(const Root& root, KeyBatch& batch) {
+  const std::span<Lookup> all = batch.lookups();
+  if (all.size() == 1) return;
+  for (size_t first = 0; first < all.size(); first += kPrefetchGroup) {
+    prefetch_group(root, all.subspan(first, std::min(all.size() - first, kPrefetchGroup)));
+  }
+}
+
+// Walks the keys down together, a level at a time, so that their misses overlap.
+void TreeReader::prefetch_group(const Root& root, std::span<Lookup> group) {
+  for (Lookup& lookup : group) lookup.reached.ref = root.page;
+  for (size_t level = 0; level < root.height; ++level) {
+    for (Lookup& lookup : group) {
+      Sighting& page = lookup.reached;
+      page.frame = page.ref ? pool_.fetch(page.ref) : nullptr;
+      if (page.frame != nullptr && level + 2 >= root.height) Node(page.frame->page).prefetch();
+    }
+    for (Lookup& lookup : group) {
+      if (!lookup.reached.holds()) {
+        lookup.reached = {};
+      } else if (const Node node(lookup.reached.frame->page); level + 1 < root.height) {
+        lookup.reached = {node.child(node.branch_for(lookup.key))};
+      } else {
+        node.prefetch_cell(std::min(node.estimate(lookup.key), node.count() - 1));
       }
     }
   }
+}
+
+std::optional<Value> TreeReader::get(const Root& root, const Lookup& lookup) {
+  if (!lookup.reached.holds()) return get(root, lookup.key);
+  const Node leaf(lookup.reached.frame->page);
+  const Node::Place place = leaf.find(lookup.key);
+  return place.found ? values_.load(view(leaf.payload(place.position))) : Value{};
 }
 
 }  // namespace ikada::storage

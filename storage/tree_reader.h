@@ -4,7 +4,7 @@
 #include <functional>
 #include <span>
 
-#include "storage/node.h"
+#include "storage/keys.h"
 #include "storage/values.h"
 
 namespace ikada::storage {
@@ -56,9 +56,13 @@ class TreeReader {
 
   // Brings the keys' leaves closer, all at once: from the disk to the pool, or from there to the
   // processor's cache.
-  void prefetch(const Root& root, std::span<const Bytes> keys);
+  void prefetch(const Root& root, KeyBatch& batch);
+
+  // For a key that was prefetched under this root, which has not changed since.
+  std::optional<Value> get(const Root& root, const Lookup& lookup);
 
  private:
+  void prefetch_group(const Root& root, std::span<Lookup> group);
   std::optional<ScanEnd> next_leaf(Path& path);
   void read_ahead(Node parent, size_t first_branch);
 

@@ -70,6 +70,13 @@ Bytes Values::store(size_t key_bytes, Value value) {
       .append(rest);
 }
 
+bool Values::overwrite(MutableBytes payload, Value value) {
+  if (payload.size() != sizeof(Version) + value.bytes.size() || spill_of(view(payload)))
+    return false;
+  copy_bytes(copy_bytes(payload.data(), bytes_of(value.version)), value.bytes);
+  return true;
+}
+
 std::optional<Value> Values::load(Bytes payload) {
   const Version version{ikada::load<uint64_t>(payload.begin()) & ~kSpilled};
   const std::optional<Spill> spill = spill_of(payload);

@@ -26,6 +26,9 @@ class Values {
   // Needs pages_needed() reserved. The payload is valid until the next call.
   Bytes store(size_t key_bytes, Value value);
 
+  // Replaces a value that is in its cell with one of the same size. Returns whether it was so.
+  static bool overwrite(MutableBytes payload, Value value);
+
   // Nothing while pages are being read. The value is valid until the next call here or to the pool.
   std::optional<Value> load(Bytes payload);
 
