@@ -10,6 +10,10 @@ constexpr size_t kMiB = 1024 * kKiB;
 // What users can run into.
 constexpr size_t kMaxKeyBytes = 1 * kKiB;
 constexpr size_t kMaxValueBytes = 1 * kMiB;
+constexpr size_t kMaxTransactionBytes = 16 * kMiB;
+constexpr size_t kMaxTransactionOperations = 200'000;  // guards and steps together
+constexpr size_t kMaxReplyBytes = 16 * kMiB;
+constexpr size_t kMaxRequestIdBytes = 256;
 constexpr size_t kMaxVoters = 9;
 constexpr size_t kMaxMembers = 2 * kMaxVoters;
 constexpr size_t kMaxSessions = 65'536;
@@ -19,8 +23,8 @@ constexpr size_t kMinMtu = 1280;
 constexpr size_t kDefaultMtu = 1500;
 constexpr size_t kMaxMtu = 9000;
 constexpr size_t kIpAndUdpHeaderBytes = 28;
-constexpr size_t kMaxMessageBytes = 2 * kMaxValueBytes;
-constexpr size_t kMaxWriteRequestBytes = kMaxValueBytes + 2 * kMaxKeyBytes;
+constexpr size_t kMaxWriteRequestBytes = kMaxTransactionBytes + kKiB;
+constexpr size_t kMaxMessageBytes = kMaxWriteRequestBytes + 16 * kKiB;
 constexpr size_t kMaxReadRequestBytes = 3 * kMaxKeyBytes;
 constexpr size_t kMaxOperationsPerRequest = 128;
 

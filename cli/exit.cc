@@ -12,6 +12,7 @@ Exit exit_for(Status status) {
     case Status::kOk:
       return Exit::kDone;
     case Status::kNotFound:
+    case Status::kConflict:
       return Exit::kNo;
     case Status::kRefused:
       return Exit::kRefused;

@@ -47,15 +47,15 @@ Client::Client(Client&&) noexcept = default;
 Client& Client::operator=(Client&&) noexcept = default;
 Client::~Client() = default;
 
-Result Client::put(std::string_view key, std::string_view value) {
+Result Client::put(std::string_view key, std::string_view value, WriteOptions) {
   return await(*this, [&](const Callback& done) { return put(key, value, done); });
 }
 
-Result Client::del(std::string_view key) {
+Result Client::del(std::string_view key, WriteOptions) {
   return await(*this, [&](const Callback& done) { return del(key, done); });
 }
 
-Result Client::add(std::string_view key, int64_t amount) {
+Result Client::add(std::string_view key, int64_t amount, WriteOptions) {
   return await(*this, [&](const Callback& done) { return add(key, amount, done); });
 }
 

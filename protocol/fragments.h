@@ -64,7 +64,7 @@ class TransferTable {
 
  private:
   static constexpr size_t kMaxTransfers = 256;
-  static constexpr size_t kMaxBytes = 3 * kMaxMessageBytes;
+  static constexpr size_t kMaxBytes = kMaxMessageBytes + 4 * kMiB;
   static constexpr size_t kKeptBytes = 8 * kKiB;
 
   std::vector<Transfer> slots_;
