@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstring>
 #include <span>
+#include <string>
 #include <string_view>
 #include <type_traits>
 
@@ -41,6 +42,11 @@ void store(char* to, const T& value) {
 inline char* copy_bytes(char* to, Bytes from) {
   std::char_traits<char>::copy(to, from.data(), from.size());
   return to + from.size();
+}
+
+// For a buffer that is reused: a rare large use should not keep its memory for ever.
+inline void release_if_large(std::string& buffer) {
+  if (buffer.capacity() > (size_t{2} << 20)) std::string().swap(buffer);
 }
 
 constexpr size_t divide_up(size_t value, size_t unit) { return (value + unit - 1) / unit; }

@@ -1,5 +1,7 @@
 add_library(ikada_client admin.cc client.cc core.cc read_lane.cc router.cc settings_file.cc
                          socket.cc toml_table.cc write_lane.cc)
+target_sources(ikada_client PRIVATE connection.cc cursor.cc draft.cc pager.cc results.cc
+                                    transaction.cc txn.cc)
 add_library(Ikada::client ALIAS ikada_client)
 target_include_directories(ikada_client PUBLIC include)
 target_link_libraries(ikada_client PUBLIC ikada_protocol)

@@ -1,45 +1,29 @@
 #include <ikada/client.h>
 
-#include "client/core.h"
-#include "client/socket.h"
+#include <thread>
+
+#include "client/handles.h"
 
 namespace ikada {
 namespace {
 
-Result copy_of(const ResultView& view) {
-  Result result{view.status, view.reason, view.version, std::string(view.value),
-                view.sum,    {},          view.more};
-  for (const auto& row : view.rows) {
-    result.rows.push_back({std::string(row.key), std::string(row.value), row.version});
-  }
-  return result;
-}
+using client::Core;
 
-// Runs an asynchronous call to its end.
-Result await(Client& client, auto start) {
-  std::optional<Result> result;
-  const Callback done = [&](const ResultView& view) { result = copy_of(view); };
-  while (!start(done)) client.poll(1s);
-  while (!result) client.poll(1s);
-  return *std::move(result);
-}
+constexpr Duration kFirstBackoff = 200us;
+constexpr Duration kMaxBackoff = 20ms;
 
 }  // namespace
 
-KeyRange KeyRange::with_prefix(std::string_view prefix) {
-  std::string end(prefix.substr(0, prefix.find_last_not_of('\xff') + 1));
-  if (!end.empty()) end.back() = static_cast<char>(end.back() + 1);
-  return {std::string(prefix), end};
-}
+struct Client::Parts : client::Connection {
+  using Connection::Connection;
 
-struct Client::Parts {
-  explicit Parts(const ClientSettings& settings)
-      : socket(settings),
-        core(*socket.port, socket.clock, ClusterId{settings.cluster}, socket.nodes,
-             {settings.timeout, Keyspace{settings.keyspace}, settings.batch}, fresh_seed()) {}
+  Result write(const protocol::Operation& operation) {
+    return await([&](Core& core, const Callback& done) { return core.write(operation, done); });
+  }
 
-  client::Socket socket;
-  client::Core core;
+  bool write(const protocol::Operation& operation, Callback& done) {
+    return with_core([&](Core& core) { return core.write(operation, std::move(done)); });
+  }
 };
 
 Client::Client(const ClientSettings& settings) : parts_(std::make_unique<Parts>(settings)) {}
@@ -47,57 +31,103 @@ Client::Client(Client&&) noexcept = default;
 Client& Client::operator=(Client&&) noexcept = default;
 Client::~Client() = default;
 
-Result Client::put(std::string_view key, std::string_view value, WriteOptions) {
-  return await(*this, [&](const Callback& done) { return put(key, value, done); });
+// Only a transaction can carry an id, so a single write that has one goes as a transaction.
+Result Client::put(std::string_view key, std::string_view value, WriteOptions options) {
+  if (options.id.empty()) return parts_->write(protocol::Put{key, value});
+  return commit(Txn().put(key, value), options);
 }
 
-Result Client::del(std::string_view key, WriteOptions) {
-  return await(*this, [&](const Callback& done) { return del(key, done); });
+Result Client::del(std::string_view key, WriteOptions options) {
+  if (options.id.empty()) return parts_->write(protocol::Delete{key});
+  Result result = commit(Txn().del(key), options);
+  const bool absent = result.ok() && !result.steps.at(0).found;
+  return absent ? client::failure(protocol::Declined::kNotFound) : result;
 }
 
-Result Client::add(std::string_view key, int64_t amount, WriteOptions) {
-  return await(*this, [&](const Callback& done) { return add(key, amount, done); });
+Result Client::add(std::string_view key, int64_t amount, WriteOptions options) {
+  if (options.id.empty()) return parts_->write(protocol::Add{key, amount});
+  Result result = commit(Txn().add(key, amount), options);
+  if (result.ok()) result.sum = result.steps.at(0).sum;
+  return result;
+}
+
+Result Client::commit(const Txn& txn, WriteOptions options) {
+  return parts_->await(
+      [&](Core& core, const Callback& done) { return core.commit(txn, options, done); });
 }
 
 Result Client::get(std::string_view key, ReadOptions options) {
-  return await(*this, [&](const Callback& done) { return get(key, options, done); });
+  return parts_->await(
+      [&](Core& core, const Callback& done) { return core.get(key, options, done); });
 }
 
 Result Client::scan(const KeyRange& range, uint32_t limit, ReadOptions options) {
-  return await(*this, [&](const Callback& done) { return scan(range, limit, options, done); });
+  return parts_->await(
+      [&](Core&, const Callback& done) { return scan(range, limit, options, done); });
+}
+
+Cursor Client::cursor(const KeyRange& range, ScanOptions options, ReadOptions read) {
+  auto owned = std::make_unique<client::SnapshotReader>(*parts_, read);
+  client::SnapshotReader& reader = *owned;
+  return Cursor(std::make_unique<Cursor::Parts>(
+      Cursor::Parts{std::move(owned), reader, {range, options, nullptr}}));
+}
+
+Transaction Client::begin() { return Transaction(std::make_unique<Transaction::Parts>(*parts_)); }
+
+Result Client::transact(const std::function<void(Transaction&)>& body) {
+  const Instant deadline = parts_->now() + parts_->timeout();
+  for (Duration backoff = kFirstBackoff;; backoff = std::min(2 * backoff, kMaxBackoff)) {
+    Transaction transaction = begin();
+    const std::optional<Result>& outcome = transaction.parts_->outcome;
+    try {
+      body(transaction);
+    } catch (...) {
+      if (outcome || transaction.parts_->reader.state().ok()) throw;
+    }
+    if (!outcome) transaction.commit();
+    if (outcome->status != Status::kConflict || parts_->now() + backoff >= deadline)
+      return *outcome;
+    // At random, so that rivals do not meet again at once.
+    std::this_thread::sleep_for(Random(fresh_seed()).between(0ns, backoff));
+  }
 }
 
 bool Client::put(std::string_view key, std::string_view value, Callback done) {
-  return parts_->core.write(protocol::Put{key, value}, std::move(done));
+  return parts_->write(protocol::Put{key, value}, done);
 }
 
 bool Client::del(std::string_view key, Callback done) {
-  return parts_->core.write(protocol::Delete{key}, std::move(done));
+  return parts_->write(protocol::Delete{key}, done);
 }
 
 bool Client::add(std::string_view key, int64_t amount, Callback done) {
-  return parts_->core.write(protocol::Add{key, amount}, std::move(done));
+  return parts_->write(protocol::Add{key, amount}, done);
+}
+
+bool Client::commit(const Txn& txn, WriteOptions options, Callback done) {
+  return parts_->with_core([&](Core& core) { return core.commit(txn, options, std::move(done)); });
 }
 
 bool Client::get(std::string_view key, ReadOptions options, Callback done) {
-  return parts_->core.get(key, options, std::move(done));
+  return parts_->with_core([&](Core& core) { return core.get(key, options, std::move(done)); });
 }
 
 bool Client::scan(const KeyRange& range, uint32_t limit, ReadOptions options, Callback done) {
-  return parts_->core.scan({range.begin, range.end, limit}, options, std::move(done));
+  const protocol::Scan scan{range.begin, range.end, limit};
+  return parts_->with_core([&](Core& core) { return core.scan(scan, options, std::move(done)); });
 }
 
-void Client::poll(std::chrono::nanoseconds patience) {
-  if (patience > Duration::zero()) {
-    flush();
-    const Instant now = parts_->socket.clock.now();
-    parts_->socket.wait(now + std::min(patience, deadline() - now));
-  }
-  parts_->core.poll();
+void Client::poll(std::chrono::nanoseconds patience) { parts_->poll(patience); }
+
+void Client::flush() {
+  parts_->with_core([](Core& core) { core.flush(); });
 }
 
-void Client::flush() { parts_->core.flush(); }
-int Client::descriptor() const { return parts_->socket.port->descriptor(); }
-std::chrono::steady_clock::time_point Client::deadline() const { return parts_->core.deadline(); }
+int Client::descriptor() const { return parts_->descriptor(); }
+
+std::chrono::steady_clock::time_point Client::deadline() const {
+  return parts_->with_core([](const Core& core) { return core.deadline(); });
+}
 
 }  // namespace ikada

@@ -7,11 +7,6 @@ namespace {
 
 using namespace protocol;
 
-static_assert(kMaxKeyBytes == 1024 && kMaxValueBytes == 1024 * 1024, "the messages name them");
-constexpr std::string_view kKeyTooLong = "the key is longer than the limit of 1 KiB (1,024 bytes)";
-constexpr std::string_view kValueTooLong =
-    "the value is longer than the limit of 1 MiB (1,048,576 bytes)";
-
 bool refuse(const Callback& done, std::string_view reason) {
   done({.status = Status::kRefused, .reason = reason});
   return true;
@@ -29,21 +24,30 @@ Core::Core(Port& port, const Clock& clock, ClusterId cluster, std::vector<Addres
       reads_(router_, options, random_.next()) {}
 
 bool Core::write(const Operation& operation, Callback done) {
-  if (key_of(operation).size() > kMaxKeyBytes) return refuse(done, kKeyTooLong);
-  const auto* put = std::get_if<Put>(&operation);
-  if (put != nullptr && put->value.size() > kMaxValueBytes) return refuse(done, kValueTooLong);
+  if (const Bytes limit = broken_limit(operation); !limit.empty()) return refuse(done, limit);
   return writes_.submit(operation, done, now());
 }
 
-bool Core::get(Bytes key, ReadOptions options, Callback done) {
-  if (key.size() > kMaxKeyBytes) return refuse(done, kKeyTooLong);
-  return reads_.submit(key, options, done, now());
+bool Core::commit(const Txn& txn, WriteOptions options, Callback done) {
+  return write(protocol::Transact{options.id, txn.guards_, txn.then_, txn.otherwise_},
+               std::move(done));
 }
 
-bool Core::scan(const Scan& scan, ReadOptions options, Callback done) {
+bool Core::get(Bytes key, ReadOptions options, Callback done, Snapshot* snapshot) {
+  if (key.size() > kMaxKeyBytes) return refuse(done, kKeyTooLong);
+  return reads_.submit(key, {options, snapshot}, done, now());
+}
+
+bool Core::scan(const Scan& scan, ReadOptions options, Callback done, Snapshot* snapshot) {
   if (scan.limit == 0) return refuse(done, "a scan's limit must be at least 1");
   if (!well_formed(Read{.query = scan})) return refuse(done, kKeyTooLong);
-  return reads_.submit(scan, options, done, now());
+  return reads_.submit(scan, {options, snapshot}, done, now());
+}
+
+void Core::close(const Snapshot& snapshot) {
+  if (!snapshot.replica) return;
+  router_.send(*snapshot.replica, CloseSnapshot{snapshot.id});
+  transport_.flush();
 }
 
 bool Core::receive(Address from, Bytes message, Instant now) {
@@ -53,7 +57,7 @@ bool Core::receive(Address from, Bytes message, Instant now) {
          std::visit(
              Overloaded{
                  [&](const WriteReply& reply) { return writes_.handle(reply, now); },
-                 [&](const ReadReply& reply) { return reads_.handle(reply, now); },
+                 [&](const ReadReply& reply) { return reads_.handle(from, reply, now); },
                  [&](const SessionOpened& opened) { return writes_.handle(opened, now), true; },
                  [&](const Moved& moved) { return router_.handle(from, moved), true; },
                  [](const auto&) { return false; },

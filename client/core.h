@@ -13,8 +13,16 @@ class Core final : private protocol::Transport::Receiver {
        const LaneOptions& options, uint64_t seed);
 
   [[nodiscard]] bool write(const protocol::Operation& operation, Callback done);
-  [[nodiscard]] bool get(Bytes key, ReadOptions options, Callback done);
-  [[nodiscard]] bool scan(const protocol::Scan& scan, ReadOptions options, Callback done);
+  [[nodiscard]] bool commit(const Txn& txn, WriteOptions options, Callback done);
+  [[nodiscard]] bool get(Bytes key, ReadOptions options, Callback done,
+                         Snapshot* snapshot = nullptr);
+  [[nodiscard]] bool scan(const protocol::Scan& scan, ReadOptions options, Callback done,
+                          Snapshot* snapshot = nullptr);
+
+  Snapshot new_snapshot() { return {random_.next() | 1}; }
+
+  // Tells its replica once. If that is lost, the snapshot expires.
+  void close(const Snapshot& snapshot);
 
   // Handles what has arrived and what is due, then flushes. Returns whether anything had arrived.
   bool poll();

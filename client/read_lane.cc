@@ -8,6 +8,9 @@ using namespace protocol;
 // What a read counts for in the window. Its reply is what fills buffers, and that size is unknown.
 constexpr size_t kBytesPerRead = 2 * kKiB;
 
+constexpr std::string_view kSnapshotTooOld =
+    "the snapshot is too old: it sat idle, too much was written meanwhile, or the leader changed";
+
 ReadMode mode_of(ReadOptions options) {
   if (options.stale) return ReadMode::kStale;
   return options.from != 0 ? ReadMode::kFromAnyReplica : ReadMode::kFromLeader;
@@ -22,37 +25,40 @@ ReadLane::ReadLane(Router& router, const LaneOptions& options, uint64_t seed)
                                                          encoded_size(Envelope{{}, Read{}}))),
       first_id_(seed) {}
 
-ReadLane::ReadRequest* ReadLane::open(ReadOptions options, bool is_scan, Instant now) {
+ReadLane::ReadRequest* ReadLane::open(Source source, bool is_scan, Instant now) {
   if (requests_.full()) return nullptr;
   ReadRequest& request = requests_.push();
   request.open(now + options_.timeout);
-  request.options = options;
+  request.source = source;
   request.is_scan = is_scan;
   request.in_flight = false;
   request.answered = 0;
   return &request;
 }
 
-bool ReadLane::submit(Bytes key, ReadOptions options, Callback& done, Instant now) {
+bool ReadLane::submit(Bytes key, Source source, Callback& done, Instant now) {
   ReadRequest* request = requests_.empty() ? nullptr : &requests_.back();
-  const bool joins = request != nullptr && !request->is_scan && request->options == options &&
+  const bool joins = request != nullptr && !request->is_scan && request->source == source &&
                      request->accepts(encoded_size(key), max_body_bytes_, now, options_);
-  if (!joins) request = open(options, false, now);
+  if (!joins) request = open(source, false, now);
   if (request == nullptr) return false;
   encode_onto(request->body, key);
   request->callbacks.push_back(std::move(done));
   return true;
 }
 
-bool ReadLane::submit(const Scan& scan, ReadOptions options, Callback& done, Instant now) {
-  ReadRequest* request = open(options, true, now);
+bool ReadLane::submit(const Scan& scan, Source source, Callback& done, Instant now) {
+  ReadRequest* request = open(source, true, now);
   if (request == nullptr) return false;
   encode_onto(request->body, scan);
   request->callbacks.push_back(std::move(done));
   return true;
 }
 
-std::optional<Address> ReadLane::route(ReadOptions options) const {
+std::optional<Address> ReadLane::route(Source source) const {
+  const ReadOptions options = source.options;
+  if (options.stale && source.snapshot != nullptr && source.snapshot->replica)
+    return source.snapshot->replica;
   if (options.from != 0) return router_.address_of(NodeId{options.from});
   return options.stale ? router_.any_node() : router_.leader();
 }
@@ -67,7 +73,7 @@ void ReadLane::send(Instant now) {
     const ReadRequest& request = requests_[position];
     if (!request.done && !request.in_flight) {
       if (!pacer_.has_room(in_flight_ * kBytesPerRead)) break;
-      const std::optional<Address> to = route(request.options);
+      const std::optional<Address> to = route(request.source);
       searching_ |= !to;
       if (to) transmit(position, *to, now);
     }
@@ -78,8 +84,16 @@ void ReadLane::send(Instant now) {
 
 void ReadLane::transmit(size_t position, Address to, Instant now) {
   ReadRequest& request = requests_[position];
-  Read read{first_id_ + position * kIdsPerRequest + request.answered, mode_of(request.options),
-            options_.keyspace, Get{{request.body}}};
+  Read read{first_id_ + position * kIdsPerRequest + request.answered,
+            mode_of(request.source.options),
+            options_.keyspace,
+            0,
+            false,
+            Get{{request.body}}};
+  if (const Snapshot* snapshot = request.source.snapshot) {
+    read.snapshot = snapshot->id;
+    read.opens = !snapshot->version;
+  }
   if (request.is_scan) read.query = *decode<Scan>(request.body);
   router_.send(to, read);
   if (!options_.batch) router_.end_datagram();
@@ -96,7 +110,7 @@ void ReadLane::land(size_t position) {
   cursor_ = std::min(cursor_, position);
 }
 
-bool ReadLane::handle(const ReadReply& reply, Instant now) {
+bool ReadLane::handle(Address from, const ReadReply& reply, Instant now) {
   const uint64_t offset = reply.id - first_id_;
   const size_t position = offset / kIdsPerRequest;
   if (position >= requests_.size()) return true;
@@ -107,10 +121,25 @@ bool ReadLane::handle(const ReadReply& reply, Instant now) {
   if (request.in_flight) pacer_.measured(now - request.sent_at);
   pacer_.delivered(kBytesPerRead);
   land(position);
-  const bool well_formed =
-      request.is_scan ? answer_scan(request, reply) : answer_get(request, reply.answers.bytes);
+  bool well_formed = true;
+  if (fits_snapshot(request, from, reply)) {
+    well_formed =
+        request.is_scan ? answer_scan(request, reply) : answer_get(request, reply.answers.bytes);
+  } else {
+    request.fail(Status::kConflict, kSnapshotTooOld, request.answered);
+  }
   retire();
   return well_formed;
+}
+
+// A resent first read can open the snapshot on two replicas, at two versions. The first to answer
+// counts.
+bool ReadLane::fits_snapshot(const ReadRequest& request, Address from, const ReadReply& reply) {
+  Snapshot* snapshot = request.source.snapshot;
+  if (reply.extent == Extent::kSnapshotGone) return false;
+  if (snapshot == nullptr) return true;
+  if (!snapshot->version) *snapshot = {snapshot->id, reply.version, from};
+  return snapshot->version == reply.version;
 }
 
 bool ReadLane::answer_get(ReadRequest& request, Bytes answers) {
@@ -134,7 +163,7 @@ bool ReadLane::answer_get(ReadRequest& request, Bytes answers) {
 }
 
 bool ReadLane::answer_scan(ReadRequest& request, const ReadReply& reply) {
-  ResultView result{.more = !reply.complete};
+  ResultView result{.version = reply.version.value, .more = reply.extent == Extent::kPartial};
   const bool well_formed = all_decoded<Row>(reply.answers.bytes, [&](const Row& row) {
     result.rows.push_back({row.key, row.value, row.version.value});
     return true;
@@ -154,9 +183,9 @@ void ReadLane::retire() {
 }
 
 std::string_view ReadLane::why_unanswered(const ReadRequest& request) const {
-  if (request.options.from == 0 || !router_.ever_answered()) return timeout_reason(router_);
-  return route(request.options) ? "the chosen node did not answer in time"
-                                : "the chosen node is not a member of the cluster";
+  if (request.source.options.from == 0 || !router_.ever_answered()) return timeout_reason(router_);
+  return route(request.source) ? "the chosen node did not answer in time"
+                               : "the chosen node is not a member of the cluster";
 }
 
 void ReadLane::tick(Instant now) {
@@ -178,7 +207,7 @@ void ReadLane::tick(Instant now) {
       next_check_ = std::min(next_check_, due);
       continue;
     }
-    if (request.options.from == 0) router_.doubt();
+    if (request.source.options.from == 0) router_.doubt();
     land(position);
   }
   if (in_flight_ < in_flight_before) pacer_.timed_out();

@@ -6,6 +6,21 @@
 
 namespace ikada::client {
 
+// A read snapshot, which the first read from it opens. It must outlive those reads.
+struct Snapshot {
+  uint64_t id = 0;
+  std::optional<Version> version;
+  std::optional<Address> replica;
+};
+
+// Where a read is to be answered from.
+struct Source {
+  ReadOptions options;
+  Snapshot* snapshot = nullptr;
+
+  bool operator==(const Source&) const = default;
+};
+
 // A client's reads. They need no session and no order, so each is simply asked until it is
 // answered.
 class ReadLane {
@@ -13,11 +28,10 @@ class ReadLane {
   ReadLane(Router& router, const LaneOptions& options, uint64_t seed);
 
   // These take `done` only if they return true.
-  [[nodiscard]] bool submit(Bytes key, ReadOptions options, Callback& done, Instant now);
-  [[nodiscard]] bool submit(const protocol::Scan& scan, ReadOptions options, Callback& done,
-                            Instant now);
+  [[nodiscard]] bool submit(Bytes key, Source source, Callback& done, Instant now);
+  [[nodiscard]] bool submit(const protocol::Scan& scan, Source source, Callback& done, Instant now);
 
-  [[nodiscard]] bool handle(const protocol::ReadReply& reply, Instant now);
+  [[nodiscard]] bool handle(Address from, const protocol::ReadReply& reply, Instant now);
 
   // Ends what is out of time, and notices silence.
   void tick(Instant now);
@@ -26,7 +40,7 @@ class ReadLane {
 
  private:
   struct ReadRequest : Request {
-    ReadOptions options;
+    Source source;
     bool is_scan = false;
     bool in_flight = false;
     size_t answered = 0;  // how many of a Get's keys; `body` holds the rest
@@ -35,10 +49,12 @@ class ReadLane {
   // A reply names the request and how far it had got, so a repeated reply cannot be misread.
   static constexpr uint64_t kIdsPerRequest = kMaxOperationsPerRequest;
 
-  ReadRequest* open(ReadOptions options, bool is_scan, Instant now);
-  std::optional<Address> route(ReadOptions options) const;
+  ReadRequest* open(Source source, bool is_scan, Instant now);
+  std::optional<Address> route(Source source) const;
   void transmit(size_t position, Address to, Instant now);
   void land(size_t position);
+  static bool fits_snapshot(const ReadRequest& request, Address from,
+                            const protocol::ReadReply& reply);
   static bool answer_get(ReadRequest& request, Bytes answers);
   static bool answer_scan(ReadRequest& request, const protocol::ReadReply& reply);
   std::string_view why_unanswered(const ReadRequest& request) const;

@@ -1,12 +1,13 @@
 #pragma once
 
-#include <ikada/client.h>
+#include <ikada/types.h>
 
 #include <string>
 #include <vector>
 
 #include "base/limits.h"
 #include "base/time.h"
+#include "client/results.h"
 #include "client/router.h"
 
 namespace ikada::client {
@@ -52,8 +53,6 @@ struct Request {
     for (size_t i = first; i < callbacks.size(); ++i) callbacks[i](result);
   }
 };
-
-constexpr std::string_view kNoSuchKey = "no such key";
 
 // Why a request that changed nothing ran out of time.
 inline std::string_view timeout_reason(const Router& router) {

@@ -1,13 +1,12 @@
 #include "client/write_lane.h"
 
-#include "base/overloaded.h"
-
 namespace ikada::client {
 namespace {
 
 using namespace protocol;
 
 constexpr size_t kMaxQueuedBytes = 16 * kMiB;
+constexpr Duration kPatiencePerByte = 60ns;
 
 // The cluster evicts the sessions that have been idle longest. Replacing an idle one first spares
 // the next write an unknown outcome.
@@ -21,21 +20,14 @@ std::string_view why_unknown(const Router& router) {
          "majority, is overloaded, or the network drops datagrams as large as the mtu setting";
 }
 
-void describe(Declined declined, ResultView& result) {
-  const auto set = [&](Status status, std::string_view reason) {
-    result.status = status;
-    result.reason = reason;
+// Its reply may be as large as a reply can be, so it shares its request with nothing.
+bool may_return_values(const Operation& operation) {
+  const auto* txn = std::get_if<Transact>(&operation);
+  const auto fetches_nothing = [](Bytes steps) {
+    return all_decoded<Step>(steps,
+                             [](const Step& step) { return !std::holds_alternative<Fetch>(step); });
   };
-  switch (declined) {
-    case Declined::kNotFound:
-      return set(Status::kNotFound, kNoSuchKey);
-    case Declined::kNotANumber:
-      return set(Status::kRefused, "the key's value is not a whole number that fits 64 bits");
-    case Declined::kOverflow:
-      return set(Status::kRefused, "the sum would not fit a signed 64-bit number");
-    case Declined::kDiskFull:
-      return set(Status::kUnavailable, "the cluster's disks are full; delete keys or add space");
-  }
+  return txn != nullptr && !(fetches_nothing(txn->then) && fetches_nothing(txn->otherwise));
 }
 
 }  // namespace
@@ -45,11 +37,14 @@ WriteLane::WriteLane(Router& router, const LaneOptions& options, uint64_t seed)
 
 bool WriteLane::submit(const Operation& operation, Callback& done, Instant now) {
   const size_t bytes = encoded_size(operation);
-  if (bytes_queued_ + bytes > kMaxQueuedBytes) return false;
+  if (bytes_queued_ >= kMaxQueuedBytes) return false;
   if (requests_.empty() && session_ && now - last_answer_ > kIdleSessionLifetime) lose_session();
-  if (requests_.empty() || !requests_.back().accepts(bytes, kMaxBodyBytes, now, options_)) {
+  const bool alone = may_return_values(operation);
+  if (requests_.empty() || alone || requests_.back().alone ||
+      !requests_.back().accepts(bytes, kMaxBodyBytes, now, options_)) {
     if (requests_.full()) return false;
     requests_.push().open(now + options_.timeout);
+    requests_.back().alone = alone;
   }
   encode_onto(requests_.back().body, operation);
   requests_.back().callbacks.push_back(std::move(done));
@@ -121,11 +116,11 @@ bool WriteLane::handle(const WriteReply& reply, Instant now) {
   } else if (reply.verdict == Verdict::kGap && reply.attempt >= first_attempt_since_rewind_) {
     pacer_.lost();
     rewind();
+  } else if (reply.verdict == Verdict::kBelowFloor) {
+    mark_done(position);
+    request.fail(Status::kUnknown, "the write was applied, but its result has been forgotten");
   } else if (reply.verdict == Verdict::kApplied) {
-    size_t count = 0;
-    const auto counted = [&](const OperationResult&) { return ++count > 0; };
-    if (!all_decoded<OperationResult>(reply.results.bytes, counted)) return false;
-    if (count != request.callbacks.size()) return false;
+    if (!well_formed_results(reply.results.bytes, request.callbacks.size())) return false;
     if (reply.attempt == request.attempt) {
       pacer_.measured(now - request.sent_at);
       chase_lost_replies(position, now);
@@ -152,17 +147,8 @@ void WriteLane::chase_lost_replies(size_t answered, Instant now) {
 
 void WriteLane::complete(WriteRequest& request, Bytes results) {
   for (const Callback& done : request.callbacks) {
-    ResultView result;
-    std::visit(Overloaded{
-                   [&](Written written) { result.version = written.version.value; },
-                   [&](Added added) {
-                     result.version = added.version.value;
-                     result.sum = added.sum;
-                   },
-                   [&](Declined declined) { describe(declined, result); },
-               },
-               take_front<OperationResult>(results));
-    done(result);
+    describe(take_front<OperationResult>(results), result_);
+    done(result_);
   }
 }
 
@@ -193,6 +179,12 @@ void WriteLane::retire() {
   }
 }
 
+// Megabytes take their time to be replicated, and sending them again would only add to it.
+Instant WriteLane::silence_at() const {
+  const size_t oldest_bytes = requests_.empty() ? 0 : requests_.front().body.size();
+  return quiet_since_ + pacer_.patience() + kPatiencePerByte * oldest_bytes;
+}
+
 void WriteLane::tick(Instant now) {
   while (!requests_.empty() && requests_.front().deadline <= now) {
     WriteRequest& request = requests_.front();
@@ -207,7 +199,7 @@ void WriteLane::tick(Instant now) {
   }
   // A large request that the leader is still pulling is not silence.
   if (router_.transport().backlogged()) quiet_since_ = now;
-  if (awaits_answer() && now >= quiet_since_ + pacer_.patience()) {
+  if (awaits_answer() && now >= silence_at()) {
     pacer_.timed_out();
     router_.doubt();
     rewind();
@@ -217,7 +209,7 @@ void WriteLane::tick(Instant now) {
 Instant WriteLane::deadline() const {
   if (requests_.empty()) return kNever;
   Instant deadline = requests_.front().deadline;
-  if (awaits_answer()) deadline = std::min(deadline, quiet_since_ + pacer_.patience());
+  if (awaits_answer()) deadline = std::min(deadline, silence_at());
   return router_.leader() ? deadline : std::min(deadline, router_.next_search());
 }
 

@@ -28,10 +28,13 @@ class WriteLane {
  private:
   struct WriteRequest : Request {
     uint64_t attempt = 0;
+    bool alone = false;
   };
 
   uint64_t sequence_at(size_t position) const { return floor_ + position; }
   bool awaits_answer() const { return bytes_in_flight_ > 0 || opening_; }
+
+  Instant silence_at() const;
 
   void open_session(Address leader, Instant now);
   void transmit(size_t position, Address leader, Instant now);
@@ -60,6 +63,7 @@ class WriteLane {
   size_t cursor_ = 0;   // the requests before this position are in flight or done
   size_t bytes_queued_ = 0;
   size_t bytes_in_flight_ = 0;
+  ResultView result_;
   uint64_t next_attempt_ = 1;
   uint64_t first_attempt_since_rewind_ = 0;
 };

@@ -14,7 +14,10 @@ namespace ikada::dataplane {
 namespace {
 
 // The log's ring, the queues, the sessions, messages in transit, and the program itself.
-constexpr size_t kFixedMemoryBytes = 64 * kMiB;
+constexpr size_t kFixedMemoryBytes = 72 * kMiB;
+
+// Of the rest, this share is left for read snapshots, and as much for large transactions.
+constexpr size_t kReservedShare = 10;
 
 // A port that cannot wake the worker is polled this often: briskly, and slowly once it has been
 // quiet for a while.
@@ -22,11 +25,16 @@ constexpr Duration kBriskNap = 20us;
 constexpr Duration kSlowNap = 500us;
 constexpr Duration kQuietAfter = 5ms;
 
+size_t reserved_bytes(size_t memory_bytes) {
+  return (memory_bytes - kFixedMemoryBytes) / kReservedShare;
+}
+
 ReplicaOptions replica_options(const NodeSettings& settings) {
   return {.id = {settings.cluster, settings.id, {}},
           .founders = settings.founders,
           .timing = settings.timing,
           .store = {.pool_bytes = buffer_pool_bytes(settings.memory_bytes)},
+          .machine = {.snapshots = {.bytes = reserved_bytes(settings.memory_bytes)}},
           .log_bytes = settings.log_bytes};
 }
 
@@ -113,7 +121,9 @@ class Node {
 
 }  // namespace
 
-size_t buffer_pool_bytes(size_t memory_bytes) { return memory_bytes - kFixedMemoryBytes; }
+size_t buffer_pool_bytes(size_t memory_bytes) {
+  return memory_bytes - kFixedMemoryBytes - 2 * reserved_bytes(memory_bytes);
+}
 
 Expected<> run_node(const NodeSettings& settings, const std::atomic<bool>& stop) {
   const SteadyClock clock;

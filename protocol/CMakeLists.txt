@@ -1,2 +1,2 @@
-add_library(ikada_protocol commands.cc fragments.cc messages.cc transport.cc)
+add_library(ikada_protocol commands.cc fragments.cc messages.cc transport.cc write_set.cc)
 target_link_libraries(ikada_protocol PUBLIC ikada_base)

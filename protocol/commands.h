@@ -3,12 +3,18 @@
 // What clients put into the log, and what applying it answers. A command's bytes travel from the
 // client through the log to the state machine unchanged.
 
+#include <array>
+#include <tl/expected.hpp>
 #include <variant>
 
 #include "base/codec.h"
 #include "base/ids.h"
+#include "base/limits.h"
 
 namespace ikada::protocol {
+
+// Holds the state machine's own records. No client can name it.
+constexpr Keyspace kSystemKeyspace{UINT32_MAX};
 
 struct Put {
   Bytes key;
@@ -31,11 +37,61 @@ struct Add {
   static auto fields(auto& self) { return std::tie(self.key, self.amount); }
 };
 
-using Operation = std::variant<Put, Delete, Add>;
+struct Fetch {
+  Bytes key;
 
-inline Bytes key_of(const Operation& operation) {
-  return std::visit([](const auto& any) { return any.key; }, operation);
-}
+  static auto fields(auto& self) { return std::tie(self.key); }
+};
+
+// Here and below, `end` is excluded, and an empty one sets no bound.
+struct DeleteRange {
+  Bytes begin;
+  Bytes end;
+
+  static auto fields(auto& self) { return std::tie(self.begin, self.end); }
+};
+
+using Step = std::variant<Put, Delete, Add, Fetch, DeleteRange>;
+
+// Version 0 is that of an absent key.
+struct VersionIs {
+  Bytes key;
+  Version version;
+
+  static auto fields(auto& self) { return std::tie(self.key, self.version); }
+};
+
+struct ValueIs {
+  Bytes key;
+  Bytes value;
+
+  static auto fields(auto& self) { return std::tie(self.key, self.value); }
+};
+
+// The range has this many keys, and none is newer than `version`.
+struct RangeUnchanged {
+  Bytes begin;
+  Bytes end;
+  uint64_t keys = 0;
+  Version version;
+
+  static auto fields(auto& self) { return std::tie(self.begin, self.end, self.keys, self.version); }
+};
+
+using Guard = std::variant<VersionIs, ValueIs, RangeUnchanged>;
+
+struct Transact {
+  Bytes id;  // the caller's own, or empty
+  Bytes guards;
+  Bytes then;  // the Steps to take if every Guard holds
+  Bytes otherwise;
+
+  static auto fields(auto& self) {
+    return std::tie(self.id, self.guards, self.then, self.otherwise);
+  }
+};
+
+using Operation = std::variant<Put, Delete, Add, Transact>;
 
 struct Written {
   Version version;
@@ -51,9 +107,45 @@ struct Added {
 };
 
 // Why an operation changed nothing.
-enum class Declined : uint8_t { kNotFound, kNotANumber, kOverflow, kDiskFull, kLast = kDiskFull };
+enum class Declined : uint8_t {
+  kNotFound,
+  kNotANumber,
+  kOverflow,
+  kDiskFull,
+  kReplyTooLarge,
+  kIdReused,
+  kLast = kIdReused,
+};
 
-using OperationResult = std::variant<Written, Added, Declined>;
+struct Done {
+  static auto fields(auto&) { return std::tie(); }
+};
+
+// What a key held. Version 0 means that it was absent.
+struct Found {
+  Version version;
+  Bytes value;
+
+  static auto fields(auto& self) { return std::tie(self.version, self.value); }
+};
+
+struct Sum {
+  int64_t value = 0;
+
+  static auto fields(auto& self) { return std::tie(self.value); }
+};
+
+using StepResult = std::variant<Done, Found, Sum>;
+
+struct Decided {
+  Version version;
+  bool guards_held = false;
+  Bytes steps;  // a StepResult for each step of the branch that was taken
+
+  static auto fields(auto& self) { return std::tie(self.version, self.guards_held, self.steps); }
+};
+
+using OperationResult = std::variant<Written, Added, Declined, Decided>;
 
 struct OpenSession {
   uint64_t nonce = 0;
@@ -84,9 +176,31 @@ struct Verify {
   static auto fields(auto& self) { return std::tie(self.nonce); }
 };
 
-using Command = std::variant<OpenSession, Write, Verify>;
+// The leader's word that about a minute has passed, by which request ids expire.
+struct Tick {
+  static auto fields(auto&) { return std::tie(); }
+};
+
+using Command = std::variant<OpenSession, Write, Verify, Tick>;
+
+constexpr Bytes kKeyTooLong = "the key is longer than the limit of 1 KiB (1,024 bytes)";
+static_assert(kMaxKeyBytes == 1024);
+
+// The limit that an operation breaks, in words for people, or nothing.
+[[nodiscard]] Bytes broken_limit(const Operation& operation);
 
 // Whether `command` decodes and keeps to every limit. Only such commands enter the log.
 [[nodiscard]] bool well_formed_command(Bytes command);
+
+struct Number {
+  int64_t value = 0;
+  std::array<char, 20> digits{};
+  size_t size = 0;
+
+  Bytes text() const { return {digits.data(), size}; }
+};
+
+// What an Add makes of a value.
+tl::expected<Number, Declined> add_to(std::optional<Bytes> value, int64_t amount);
 
 }  // namespace ikada::protocol

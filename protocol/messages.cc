@@ -1,13 +1,13 @@
 #include "protocol/messages.h"
 
-#include "base/limits.h"
+#include "protocol/key_span.h"
 
 namespace ikada::protocol {
 
 bool well_formed(const Read& read) {
+  if (read.keyspace == kSystemKeyspace) return false;
   if (const auto* scan = std::get_if<Scan>(&read.query)) {
-    // One byte past the limit lets a scan resume just after the longest key.
-    return scan->begin.size() <= kMaxKeyBytes + 1 && scan->end.size() <= kMaxKeyBytes + 1 &&
+    return scan->begin.size() <= kMaxBoundBytes && scan->end.size() <= kMaxBoundBytes &&
            scan->limit > 0;
   }
   const Bytes keys = std::get<Get>(read.query).keys.bytes;

@@ -7,6 +7,7 @@
 #include "base/codec.h"
 #include "base/ids.h"
 #include "base/membership.h"
+#include "protocol/commands.h"
 #include "protocol/status.h"
 
 namespace ikada::protocol {
@@ -44,9 +45,9 @@ struct SessionOpened {
 };
 
 enum class Verdict : uint8_t {
-  kApplied,  // now or by an earlier send
-  kGap,      // an earlier sequence number is missing
-  kBelowFloor,
+  kApplied,     // now or by an earlier send
+  kGap,         // an earlier sequence number is missing
+  kBelowFloor,  // or its results have had to be forgotten
   kNoSession,
   kLast = kNoSession,
 };
@@ -75,25 +76,30 @@ struct Scan {
   Bytes begin;
   Bytes end;  // excluded; empty for the end of the keyspace
   uint32_t limit = 0;
+  bool reverse = false;
 
-  static auto fields(auto& self) { return std::tie(self.begin, self.end, self.limit); }
+  static auto fields(auto& self) {
+    return std::tie(self.begin, self.end, self.limit, self.reverse);
+  }
 };
 
 struct Read {
   uint64_t id = 0;
   ReadMode mode = ReadMode::kFromLeader;
   Keyspace keyspace;
+  uint64_t snapshot = 0;  // the client's name for the one to read from, or 0
+  bool opens = false;     // takes that snapshot now, unless it is open
   std::variant<Get, Scan> query;
 
-  static auto fields(auto& self) { return std::tie(self.id, self.mode, self.keyspace, self.query); }
+  static auto fields(auto& self) {
+    return std::tie(self.id, self.mode, self.keyspace, self.snapshot, self.opens, self.query);
+  }
 };
 
-// The answer for one key of a Get. Version 0 means that the key is absent.
-struct Found {
-  Version version;
-  Bytes value;
+struct CloseSnapshot {
+  uint64_t snapshot = 0;
 
-  static auto fields(auto& self) { return std::tie(self.version, self.value); }
+  static auto fields(auto& self) { return std::tie(self.snapshot); }
 };
 
 struct Row {
@@ -104,13 +110,23 @@ struct Row {
   static auto fields(auto& self) { return std::tie(self.key, self.version, self.value); }
 };
 
+enum class Extent : uint8_t {
+  kComplete,
+  kPartial,  // the client asks again for the rest
+  kSnapshotGone,
+  kLast = kSnapshotGone,
+};
+
 // A Found for each of a Get's first keys, or a Scan's first Rows.
 struct ReadReply {
   uint64_t id = 0;
-  bool complete = false;  // otherwise the client asks again for the rest
+  Extent extent = Extent::kComplete;
+  Version version;  // the newest that the answers reflect
   Tail answers;
 
-  static auto fields(auto& self) { return std::tie(self.id, self.complete, self.answers); }
+  static auto fields(auto& self) {
+    return std::tie(self.id, self.extent, self.version, self.answers);
+  }
 };
 
 struct StatusRequest {
@@ -163,9 +179,9 @@ struct PeerMessage {
   }
 };
 
-using Message =
-    std::variant<Locate, Moved, Submit, SessionOpened, WriteReply, Read, ReadReply, StatusRequest,
-                 StatusReply, ChangeMembership, TransferLeadership, AdminReply, PeerMessage>;
+using Message = std::variant<Locate, Moved, Submit, SessionOpened, WriteReply, Read, ReadReply,
+                             StatusRequest, StatusReply, ChangeMembership, TransferLeadership,
+                             AdminReply, PeerMessage, CloseSnapshot>;
 
 struct Envelope {
   ShardId shard;

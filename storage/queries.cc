@@ -4,50 +4,78 @@ namespace ikada::storage {
 namespace {
 
 using namespace protocol;
+using enum TreeReader::ScanEnd;
 
 // One burst of fragments, so that a reply of small values takes one round trip.
 constexpr size_t kFullReplyBytes = 60 * kKiB;
 
 }  // namespace
 
-std::optional<ReadReply> Queries::answer(const Root& root, const Read& read) {
+std::optional<ReadReply> Queries::answer(const View& view, const Read& read) {
   answers_.clear();
   const bool complete =
-      std::visit([&](const auto& query) { return fill(root, read.keyspace, query); }, read.query);
+      std::visit([&](const auto& query) { return fill(view, read.keyspace, query); }, read.query);
   if (!complete && answers_.empty()) return {};
-  return ReadReply{read.id, complete, {answers_}};
+  return ReadReply{
+      read.id, complete ? Extent::kComplete : Extent::kPartial, view.version, {answers_}};
 }
 
-bool Queries::fill(const Root& root, Keyspace keyspace, const Get& get) {
+bool Queries::fill(const View& view, Keyspace keyspace, const Get& get) {
   keys_.clear();
   for (Bytes rest = get.keys.bytes; !rest.empty();) keys_.add(keyspace, take_front<Bytes>(rest));
-  reader_.prefetch(root, keys_);
+  reader_.prefetch(view.root, keys_);
   for (const Lookup& lookup : keys_.lookups()) {
     if (answers_.size() >= kFullReplyBytes) return false;
-    const std::optional<Value> value = reader_.get(root, lookup);
+    std::optional<Value> value =
+        view.past ? view.past->as_of(lookup.key, view.version) : std::nullopt;
+    if (!value) value = reader_.get(view.root, lookup);
     if (!value) return false;
     encode_onto(answers_, Found{value->version, value->bytes});
   }
   return true;
 }
 
-bool Queries::fill(const Root& root, Keyspace keyspace, const Scan& scan) {
+bool Queries::fill(const View& view, Keyspace keyspace, const Scan& scan) {
   const TreeKey begin(keyspace, scan.begin);
-  const TreeKey end =
-      scan.end.empty() ? TreeKey({keyspace.value + 1}, {}) : TreeKey(keyspace, scan.end);
-  const bool unbounded = scan.end.empty() && keyspace.value == UINT32_MAX;
+  const TreeKey end(keyspace, bounded(scan.end));
+  const TreeReader::Range range{begin.bytes(), end.bytes(), scan.reverse};
   uint32_t rows_left = scan.limit;
   const auto add_row = [&](Bytes key, Value value) {
+    if (!value.exists()) return true;
     encode_onto(answers_, Row{TreeKey::user_part(key), value.version, value.bytes});
     return --rows_left > 0 && answers_.size() < kFullReplyBytes;
   };
-  return reader_.scan(root, begin.bytes(), unbounded ? Bytes() : end.bytes(), std::ref(add_row)) ==
-         TreeReader::ScanEnd::kExhausted;
+  if (view.past != nullptr) return scan_past(view, range, std::ref(add_row));
+  return reader_.scan(view.root, range, std::ref(add_row)) == kExhausted;
+}
+
+// Walks the tree and the replaced values side by side, since a key may be in either alone.
+bool Queries::scan_past(const View& view, const TreeReader::Range& range,
+                        const TreeReader::Visitor& visit) {
+  span_.begin = range.begin;
+  span_.end = range.end;
+  span_.reverse = range.reverse;
+  const auto visit_at = [&](Bytes key, Value present) {
+    span_.pass(key);
+    return visit(key, view.past->as_of(key, view.version).value_or(present));
+  };
+  const auto visit_deleted = [&](std::optional<Bytes> before) {
+    for (std::optional<Bytes> key; (key = view.past->first_in(span_));) {
+      if (before && !span_.comes_before(*key, *before)) break;
+      if (!visit_at(*key, {})) return false;
+    }
+    return true;
+  };
+  const auto visit_both = [&](Bytes key, Value value) {
+    return visit_deleted(key) && visit_at(key, value);
+  };
+  return reader_.scan(view.root, range, std::ref(visit_both)) == kExhausted && visit_deleted({});
 }
 
 TreeReader::ScanEnd RowCursor::read(std::string& rows, size_t max_bytes) {
   const std::string begin = next_key_;
-  return reader_->scan(root_, begin, {}, [&](Bytes key, Value value) {
+  const TreeKey end(kSystemKeyspace, bounded({}));
+  return reader_->scan(root_, {begin, end.bytes()}, [&](Bytes key, Value value) {
     encode_onto(rows, Row{key, value.version, value.bytes});
     next_key_.assign(key).push_back('\0');
     return rows.size() < max_bytes;

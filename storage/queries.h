@@ -1,27 +1,37 @@
 #pragma once
 
 #include "protocol/messages.h"
-#include "storage/keys.h"
+#include "storage/snapshots.h"
 #include "storage/tree_reader.h"
 
 namespace ikada::storage {
 
-// Answers clients' reads from one root.
+// What a read sees: a tree as of `version`. If the tree has moved on, `past` has what it replaced.
+struct View {
+  Root root;
+  Version version;
+  const Snapshots* past = nullptr;
+};
+
+// Answers clients' reads.
 class Queries {
  public:
   explicit Queries(TreeReader& reader) : reader_(reader) {}
 
   // The reply, valid until the next call, or nothing while pages are being read. A reply stops
   // early rather than grow large or wait with answers in hand. Throws Damage.
-  std::optional<protocol::ReadReply> answer(const Root& root, const protocol::Read& read);
+  std::optional<protocol::ReadReply> answer(const View& view, const protocol::Read& read);
 
  private:
   // Each fills `answers_`, and returns whether that is all of them.
-  bool fill(const Root& root, Keyspace keyspace, const protocol::Get& get);
-  bool fill(const Root& root, Keyspace keyspace, const protocol::Scan& scan);
+  bool fill(const View& view, Keyspace keyspace, const protocol::Get& get);
+  bool fill(const View& view, Keyspace keyspace, const protocol::Scan& scan);
+  bool scan_past(const View& view, const TreeReader::Range& range,
+                 const TreeReader::Visitor& visit);
 
   TreeReader& reader_;
   KeyBatch keys_;
+  protocol::KeySpan span_;
   std::string answers_;
 };
 

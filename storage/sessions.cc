@@ -5,13 +5,18 @@ namespace {
 
 using protocol::Verdict;
 
+constexpr size_t kKeptBufferBytes = 64 * kKiB;
+
 struct SavedSession {
   SessionId id;
   uint64_t floor = 0;
   uint64_t next = 0;
+  bool stripped = false;
   Bytes replies;
 
-  static auto fields(auto& self) { return std::tie(self.id, self.floor, self.next, self.replies); }
+  static auto fields(auto& self) {
+    return std::tie(self.id, self.floor, self.next, self.stripped, self.replies);
+  }
 };
 
 }  // namespace
@@ -19,20 +24,21 @@ struct SavedSession {
 void Sessions::add(Session session) {
   reply_bytes_ += session.replies().size();
   const uint64_t id = session.id.value;
-  by_id_.emplace(id, by_age_.insert(by_age_.end(), std::move(session)));
+  std::list<Session>& list = list_of(session);
+  by_id_.emplace(id, list.insert(list.end(), std::move(session)));
 }
 
 void Sessions::close(SessionId id) {
   const auto found = by_id_.find(id.value);
   if (found == by_id_.end()) return;
   reply_bytes_ -= found->second->replies().size();
-  by_age_.erase(found->second);
+  list_of(*found->second).erase(found->second);
   by_id_.erase(found);
 }
 
 void Sessions::open(SessionId id, SessionId replaces) {
   close(replaces);
-  if (by_age_.size() == limits_.count) close(by_age_.front().id);
+  if (by_id_.size() == limits_.count) close((stripped_.empty() ? by_age_ : stripped_).front().id);
   add({.id = id});
 }
 
@@ -43,6 +49,7 @@ void Sessions::raise_floor(Session& session, uint64_t floor) {
   reply_bytes_ -= session.replies().size() - kept.size();
   session.start = session.buffer.size() - kept.size();
   if (session.start > kept.size()) session.buffer.erase(0, std::exchange(session.start, 0));
+  if (kept.empty() && session.buffer.capacity() > kKeptBufferBytes) session.buffer.shrink_to_fit();
   session.floor = floor;
   session.next = std::max(session.next, floor);
 }
@@ -50,8 +57,9 @@ void Sessions::raise_floor(Session& session, uint64_t floor) {
 std::optional<Sessions::Ruling> Sessions::admit(const protocol::Write& write) {
   const auto found = by_id_.find(write.session.value);
   if (found == by_id_.end()) return Ruling{Verdict::kNoSession};
-  by_age_.splice(by_age_.end(), by_age_, found->second);
+  by_age_.splice(by_age_.end(), list_of(*found->second), found->second);
   Session& session = by_age_.back();
+  session.stripped = false;
   raise_floor(session, write.floor);
 
   if (write.sequence == session.next) return {};
@@ -68,12 +76,24 @@ void Sessions::record(Bytes results) {
   ++session.next;
   encode_onto(session.buffer, results);
   reply_bytes_ += encoded_size(results);
-  while (reply_bytes_ > limits_.reply_bytes && by_age_.size() > 1) close(by_age_.front().id);
+  while (reply_bytes_ > limits_.reply_bytes && by_age_.size() > 1) {
+    Session& oldest = by_age_.front();
+    raise_floor(oldest, oldest.next);
+    oldest.buffer.shrink_to_fit();
+    oldest.stripped = true;
+    stripped_.splice(stripped_.end(), by_age_, by_age_.begin());
+  }
+  // A client that never raises its floor is not spared either.
+  while (reply_bytes_ > limits_.reply_bytes && session.floor + 1 < session.next) {
+    raise_floor(session, session.floor + 1);
+  }
 }
 
 void Sessions::save(std::string& out) const {
-  for (const Session& session : by_age_) {
-    encode_onto(out, SavedSession{session.id, session.floor, session.next, session.replies()});
+  for (const std::list<Session>* list : {&stripped_, &by_age_}) {
+    for (const Session& one : *list) {
+      encode_onto(out, SavedSession{one.id, one.floor, one.next, one.stripped, one.replies()});
+    }
   }
 }
 
@@ -84,7 +104,8 @@ bool Sessions::load(Bytes saved) {
     const bool whole = all_decoded<Bytes>(session.replies, [&](Bytes) { return ++count > 0; });
     if (!whole || session.floor + count != session.next || by_id_.contains(session.id.value))
       return false;
-    add({session.id, session.floor, session.next, std::string(session.replies)});
+    add({session.id, session.floor, session.next, std::string(session.replies), 0,
+         session.stripped});
     return true;
   });
 }

@@ -14,11 +14,11 @@ namespace ikada::storage {
 // Part of the replicated state, so the same on every replica.
 struct SessionLimits {
   size_t count = kMaxSessions;
-  size_t reply_bytes = 4 * kMiB;
+  size_t reply_bytes = kMaxReplyBytes + 4 * kMiB;
 };
 
 // The clients' sessions, which make each write take effect once and in order (dissertation section
-// 6.3). Past a limit, the session that has been idle longest is evicted.
+// 6.3). Past a limit, the sessions that have been idle longest lose their replies, or are evicted.
 class Sessions {
  public:
   // How to treat a write: a verdict and results to send back, or nothing if it is to be applied.
@@ -39,10 +39,10 @@ class Sessions {
   [[nodiscard]] bool load(Bytes saved);
 
   // At least what save() would write.
-  size_t saved_bytes() const { return by_age_.size() * kSavedHeaderBytes + reply_bytes_; }
+  size_t saved_bytes() const { return by_id_.size() * kSavedHeaderBytes + reply_bytes_; }
 
  private:
-  static constexpr size_t kSavedHeaderBytes = 3 * sizeof(uint64_t) + 4;
+  static constexpr size_t kSavedHeaderBytes = 3 * sizeof(uint64_t) + 5;
 
   struct Session {
     SessionId id;
@@ -50,16 +50,22 @@ class Sessions {
     uint64_t next = 0;
     std::string buffer;  // from `start` on, the results of floor to next, each as Bytes
     size_t start = 0;
+    bool stripped = false;
 
     Bytes replies() const { return Bytes(buffer).substr(start); }
   };
 
+  std::list<Session>& list_of(const Session& session) {
+    return session.stripped ? stripped_ : by_age_;
+  }
   void add(Session session);
   void close(SessionId id);
   void raise_floor(Session& session, uint64_t floor);
 
   SessionLimits limits_;
-  std::list<Session> by_age_;  // the last used is at the back
+  // One order, from the longest idle on, in two parts. Those of the first have lost their replies.
+  std::list<Session> stripped_;
+  std::list<Session> by_age_;
   absl::flat_hash_map<uint64_t, std::list<Session>::iterator> by_id_;
   size_t reply_bytes_ = 0;
 };

@@ -1,6 +1,6 @@
 #include "storage/state_machine.h"
 
-#include <charconv>
+#include "base/overloaded.h"
 
 namespace ikada::storage {
 namespace {
@@ -8,181 +8,214 @@ namespace {
 using namespace protocol;
 
 struct SavedState {
-  Version version;
+  Ledger ledger;
   Tail sessions;
 
-  static auto fields(auto& self) { return std::tie(self.version, self.sessions); }
+  static auto fields(auto& self) { return std::tie(self.ledger, self.sessions); }
 };
 
 // A store that has never had a checkpoint has saved nothing.
-bool load_state(Bytes state, Version& version, Sessions& sessions) {
+bool load_state(Bytes state, Ledger& ledger, Sessions& sessions) {
   const auto saved = state.empty() ? SavedState{} : decode<SavedState>(state);
-  if (saved) version = saved->version;
+  if (saved) ledger = saved->ledger;
   return saved && sessions.load(saved->sessions.bytes);
 }
 
-std::optional<int64_t> parse_number(Bytes text) {
-  int64_t number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc{} && end == text.end() ? std::optional(number) : std::nullopt;
+// Adds the keys of a list of operations, guards or steps. It stops at anything malformed.
+template <class T>
+void gather_keys(Bytes list, Keyspace keyspace, KeyBatch& keys) {
+  const auto gather = [&](const auto& any) {
+    if constexpr (requires { any.key; }) {
+      keys.add(keyspace, any.key);
+    } else if constexpr (requires { any.guards; }) {
+      gather_keys<Guard>(any.guards, keyspace, keys);
+      gather_keys<Step>(any.then, keyspace, keys);
+    }
+  };
+  Decoder decoder(list);
+  for (T next; decoder.get(next);) std::visit(gather, next);
 }
 
 }  // namespace
 
-StateMachine::StateMachine(Store& store, SessionLimits limits)
-    : store_(store), limits_(limits), sessions_(limits) {
+StateMachine::StateMachine(Store& store, const MachineOptions& options)
+    : store_(store),
+      options_(options),
+      sessions_(options.sessions),
+      snapshots_(options.snapshots),
+      editor_(store.tree(), snapshots_, ledger_),
+      ids_(editor_, options.ticks_per_id_period),
+      transactor_(editor_, ids_) {
   restart();
 }
 
 void StateMachine::restart() {
-  const bool loaded = load_state(store_.checkpoint().state, version_, sessions_);
+  const bool loaded = load_state(store_.checkpoint().state, ledger_, sessions_);
   IKADA_ASSERT(loaded);
+  snapshots_.close_all();
+  transactor_.abandon();
   applied_ = store_.checkpoint().index;
   next_index_ = applied_ + 1;
-  parts_.clear();
-  checkpoint_wanted_ = false;
-  write_offset_ = blocked_at_ = verify_ = std::nullopt;
+  command_.clear();
+  write_.reset();
+  checkpoint_wanted_ = reads_kept_waiting_ = false;
+  blocked_at_ = verify_ = std::nullopt;
 }
 
 bool StateMachine::accepts_state(Bytes state) const {
-  Version version;
-  Sessions sessions(limits_);
-  return load_state(state, version, sessions);
+  Ledger ledger;
+  Sessions sessions(options_.sessions);
+  return load_state(state, ledger, sessions);
 }
 
 bool StateMachine::request_checkpoint() {
   if (store_.checkpointing()) return false;
-  checkpoint_wanted_ = write_offset_.has_value();
+  checkpoint_wanted_ = write_ || transactor_.running();
   if (checkpoint_wanted_) return false;
-  std::string state = encode(version_);
+  std::string state = encode(ledger_);
   sessions_.save(state);
   return store_.begin_checkpoint(applied_, std::move(state));
 }
 
-void StateMachine::apply(Bytes entries, Listener& listener) {
+bool StateMachine::apply(Bytes entries, Listener& listener) {
   // A write that was blocked goes first, or prefetching could evict the page that it waited for.
   const bool resumed = std::exchange(blocked_at_, std::nullopt).has_value();
-  const auto started_at = std::pair(next_index_, write_offset_);
+  const uint64_t progress_before = progress_;
   if (!resumed) prefetch(entries);
-  for (; !entries.empty() && !verify_; ++next_index_) {
+  for (fuel_ = options_.keys_per_slice; !entries.empty(); ++next_index_, ++progress_) {
+    if (verify_) return false;
     Bytes rest = entries;
     if (!apply_entry(take_front<Entry>(rest), listener)) {
-      blocked_at_ = store_.events();
-      if (resumed && started_at != std::pair(next_index_, write_offset_)) prefetch(entries);
-      return;
+      if (fuel_ > 0) blocked_at_ = store_.events();
+      if (resumed && progress_ != progress_before) prefetch(entries);
+      return false;
     }
     entries = rest;
     if (checkpoint_wanted_) request_checkpoint();
   }
+  return true;
 }
 
 void StateMachine::prefetch(Bytes entries) {
   upcoming_.clear();
   next_upcoming_ = 0;
-  for (bool continues = !parts_.empty(); !entries.empty();) {
+  for (bool continues = command_.size() >= kMaxEntryPayloadBytes; !entries.empty();) {
     const auto entry = take_front<Entry>(entries);
     const bool whole = !std::exchange(continues, entry.kind == EntryKind::kPart);
     if (!whole || entry.kind != EntryKind::kCommand) continue;
     const auto command = decode<Command>(entry.payload);
-    const auto* write = command ? std::get_if<Write>(&*command) : nullptr;
-    if (write == nullptr) continue;
-    Decoder operations(write->operations.bytes);
-    for (Operation next; operations.get(next);) upcoming_.add(write->keyspace, key_of(next));
+    if (const auto* write = command ? std::get_if<Write>(&*command) : nullptr) {
+      gather_keys<Operation>(write->operations.bytes, write->keyspace, upcoming_);
+    }
   }
   store_.tree().reader().prefetch(store_.tree().root(), upcoming_);
 }
 
 bool StateMachine::apply_entry(const Entry& entry, Listener& listener) {
   if (entry.kind == EntryKind::kPart) {
-    if (parts_.size() <= kMaxWriteRequestBytes) parts_ += entry.payload;
+    if (command_.size() <= kMaxWriteRequestBytes) command_ += entry.payload;
     return true;
   }
-  if (entry.kind == EntryKind::kCommand) {
-    const size_t earlier_bytes = parts_.size();
-    const Bytes command = parts_.empty() ? entry.payload : parts_.append(entry.payload);
-    if (!apply_command(command, listener)) {
-      parts_.resize(earlier_bytes);
-      return false;
-    }
+  if (entry.kind == EntryKind::kCommand && !write_ && !transactor_.running()) {
+    if (!store_.has_room_to_apply(sizeof ledger_ + sessions_.saved_bytes())) return false;
+    command_ += entry.payload;
+    begin_command(listener);
   }
-  parts_.clear();
+  if (!finish_command(listener)) return false;
+  command_.clear();
+  release_if_large(command_);
   applied_ = next_index_;
   return true;
 }
 
-bool StateMachine::apply_command(Bytes command, Listener& listener) {
-  if (!write_offset_) {
-    if (!store_.has_room_to_apply(sizeof version_ + sessions_.saved_bytes())) return false;
-    // No leader admits such a command. Skipping it beats stopping every replica at every start.
-    if (!well_formed_command(command)) return true;
-  }
-  const auto decoded = take_front<Command>(command);
-  if (const auto* write = std::get_if<Write>(&decoded)) return apply_write(*write, listener);
-  if (const auto* open = std::get_if<OpenSession>(&decoded)) {
-    const SessionId id{next_index_.value};
-    sessions_.open(id, open->replaces);
-    listener.opened(next_index_, {open->nonce, id});
-  } else {
-    verify_ = std::get<Verify>(decoded).nonce;
-  }
-  return true;
+void StateMachine::begin_command(Listener& listener) {
+  // No leader admits such a command. Skipping it beats stopping every replica at every start.
+  if (!well_formed_command(command_)) return;
+  results_.clear();
+  std::visit(Overloaded{
+                 [&](const OpenSession& open) {
+                   const SessionId id{next_index_.value};
+                   sessions_.open(id, open.replaces);
+                   listener.opened(next_index_, {open.nonce, id});
+                 },
+                 [&](const Write& write) {
+                   const auto ruling = sessions_.admit(write);
+                   if (!ruling) return void(write_ = write);
+                   listener.answered(
+                       next_index_,
+                       {0, write.session, write.sequence, ruling->verdict, {ruling->results}});
+                 },
+                 [&](const Verify& verify) { verify_ = verify.nonce; },
+                 [&](const Tick&) {
+                   if (++ledger_.ticks % options_.ticks_per_id_period != 0) return;
+                   transactor_.begin({.then = ids_.expiry()}, {kSystemKeyspace});
+                 },
+             },
+             *decode<Command>(command_));
 }
 
-bool StateMachine::apply_write(const Write& write, Listener& listener) {
-  if (!write_offset_) {
-    if (const auto ruling = sessions_.admit(write)) {
-      listener.answered(next_index_,
-                        {0, write.session, write.sequence, ruling->verdict, {ruling->results}});
-      return true;
-    }
-    write_offset_ = 0;
-    results_.clear();
+bool StateMachine::finish_command(Listener& listener) {
+  if (!write_) return !transactor_.running() || finish_transaction();
+  for (Bytes& left = write_->operations.bytes; !left.empty(); ++next_upcoming_, ++progress_) {
+    Bytes rest = left;
+    if (!std::visit([&](const auto& any) { return execute(any); }, take_front<Operation>(rest)))
+      return false;
+    left = rest;
   }
-  for (Bytes rest = write.operations.bytes.substr(*write_offset_); !rest.empty();) {
-    const auto operation = take_front<Operation>(rest);
-    const TreeKey key(write.keyspace, key_of(operation));
-    const auto run = [&](const auto& any) { return execute(key.bytes(), any); };
-    const bool declined = write.disk_full && !std::holds_alternative<Delete>(operation);
-    const auto result = declined ? Declined::kDiskFull : std::visit(run, operation);
-    if (!result) return false;
-    encode_onto(results_, *result);
-    ++next_upcoming_;
-    write_offset_ = write.operations.bytes.size() - rest.size();
-  }
-  write_offset_.reset();
   sessions_.record(results_);
-  listener.answered(next_index_, {0, write.session, write.sequence, Verdict::kApplied, {results_}});
+  listener.answered(next_index_,
+                    {0, write_->session, write_->sequence, Verdict::kApplied, {results_}});
+  release_if_large(results_);
+  write_.reset();
   return true;
 }
 
-std::optional<OperationResult> StateMachine::execute(Bytes key, const Put& put) {
+bool StateMachine::finish_transaction() {
+  const int64_t fuel_before = fuel_;
+  const bool finished = transactor_.resume(fuel_, results_);
+  progress_ += fuel_before - fuel_;
+  // With no fuel the next transaction cannot start, which gives the reads their turn.
+  if (std::exchange(reads_kept_waiting_, mid_transaction()) && finished) fuel_ = 0;
+  return finished;
+}
+
+bool StateMachine::answer(const OperationResult& result) {
+  encode_onto(results_, result);
+  return true;
+}
+
+bool StateMachine::execute(const Put& put) {
+  if (write_->disk_full) return answer(Declined::kDiskFull);
   const std::span<Lookup> upcoming = upcoming_.lookups();
   const Sighting guess =
       next_upcoming_ < upcoming.size() ? upcoming[next_upcoming_].reached : Sighting{};
-  if (!store_.tree().put(key, {version_ + 1, put.value}, guess)) return {};
-  return Written{++version_};
+  return editor_.put(write_->keyspace, put.key, put.value, guess) &&
+         answer(Written{editor_.commit()});
 }
 
-std::optional<OperationResult> StateMachine::execute(Bytes key, const Delete& /*erase*/) {
-  const std::optional<bool> existed = store_.tree().erase(key);
-  if (!existed) return {};
-  if (!*existed) return Declined::kNotFound;
-  return Written{++version_};
+bool StateMachine::execute(const Delete& erase) {
+  const std::optional<bool> existed = editor_.erase(write_->keyspace, erase.key);
+  if (!existed) return false;
+  return *existed ? answer(Written{editor_.commit()}) : answer(Declined::kNotFound);
 }
 
-std::optional<OperationResult> StateMachine::execute(Bytes key, const Add& add) {
-  Tree& tree = store_.tree();
-  const std::optional<Value> old = tree.reader().get(tree.root(), key);
-  if (!old) return {};
-  const std::optional<int64_t> number = old->exists() ? parse_number(old->bytes) : 0;
-  if (!number) return Declined::kNotANumber;
-  int64_t sum = 0;
-  if (__builtin_add_overflow(*number, add.amount, &sum)) return Declined::kOverflow;
+bool StateMachine::execute(const Add& add) {
+  if (write_->disk_full) return answer(Declined::kDiskFull);
+  const std::optional<Value> old = editor_.get(write_->keyspace, add.key);
+  if (!old) return false;
+  const auto sum = add_to(old->if_exists(), add.amount);
+  if (!sum) return answer(sum.error());
+  return editor_.put(write_->keyspace, add.key, sum->text()) &&
+         answer(Added{editor_.commit(), sum->value});
+}
 
-  std::array<char, 20> digits{};
-  const Bytes text(digits.data(), std::to_chars(digits.begin(), digits.end(), sum).ptr);
-  if (!tree.put(key, {version_ + 1, text})) return {};
-  return Added{++version_, sum};
+bool StateMachine::execute(const Transact& txn) {
+  if (!transactor_.running()) {
+    if (fuel_ <= 0) return false;
+    const size_t room = kMaxReplyBytes - std::min(results_.size(), kMaxReplyBytes);
+    transactor_.begin(txn, {write_->keyspace, write_->disk_full, room});
+  }
+  return finish_transaction();
 }
 
 }  // namespace ikada::storage

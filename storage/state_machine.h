@@ -1,14 +1,23 @@
 #pragma once
 
 #include "base/entry.h"
-#include "storage/keys.h"
 #include "storage/sessions.h"
 #include "storage/store.h"
+#include "storage/transactor.h"
 
 namespace ikada::storage {
 
+struct MachineOptions {
+  // These two shape the replicated state, so they are the same on every replica.
+  SessionLimits sessions;
+  uint64_t ticks_per_id_period = 24 * 60 + 1;
+
+  SnapshotLimits snapshots;
+  int64_t keys_per_slice = 4096;  // how much of a large transaction one apply() may do
+};
+
 // Applies committed entries to the store. What it does depends on the entries alone, however they
-// are batched and wherever it has to pause for a page.
+// are batched and wherever it has to pause.
 class StateMachine {
  public:
   // Hears what each command came to. `index` is that of the command's last entry.
@@ -21,7 +30,7 @@ class StateMachine {
     ~Listener() = default;
   };
 
-  StateMachine(Store& store, SessionLimits limits);
+  StateMachine(Store& store, const MachineOptions& options);
 
   // Starts over from the store's last checkpoint.
   void restart();
@@ -35,14 +44,24 @@ class StateMachine {
   // Where the next entries must start.
   Index next_index() const { return next_index_; }
 
-  // Goes as far as it can without waiting. Throws Damage.
-  void apply(Bytes entries, Listener& listener);
+  // Rises with any work done, also inside a command.
+  uint64_t progress() const { return progress_; }
+
+  const Ledger& ledger() const { return ledger_; }
+  Snapshots& snapshots() { return snapshots_; }
+
+  // While this holds, the tree must not be read.
+  bool mid_transaction() const { return transactor_.writing(); }
+
+  // Returns whether it got through them all. It stops short for a page, after a slice of a large
+  // transaction, and at the end of one that has kept reads waiting. Throws Damage.
+  bool apply(Bytes entries, Listener& listener);
 
   // Whether apply() would get nowhere until the store has news or the Verify is taken.
   bool blocked() const { return blocked_at_ == store_.events() || verify_.has_value(); }
 
-  // Starts a checkpoint now or, in the middle of a write, as soon as that is finished. Does nothing
-  // while one is under way. Returns whether one started now.
+  // Starts a checkpoint now or, in the middle of a command, as soon as that is finished. Does
+  // nothing while one is under way. Returns whether one started now.
   bool request_checkpoint();
 
   // The nonce of the Verify command at applied(). Nothing more is applied until it is cleared.
@@ -52,27 +71,39 @@ class StateMachine {
  private:
   void prefetch(Bytes entries);
   bool apply_entry(const Entry& entry, Listener& listener);
-  bool apply_command(Bytes command, Listener& listener);
-  bool apply_write(const protocol::Write& write, Listener& listener);
+  void begin_command(Listener& listener);
+  bool finish_command(Listener& listener);
+  bool finish_transaction();
 
-  // Each returns nothing if it must be tried again later.
-  std::optional<protocol::OperationResult> execute(Bytes key, const protocol::Put& put);
-  std::optional<protocol::OperationResult> execute(Bytes key, const protocol::Delete& erase);
-  std::optional<protocol::OperationResult> execute(Bytes key, const protocol::Add& add);
+  // Each appends its result, or returns false if it must be tried again later.
+  bool execute(const protocol::Put& put);
+  bool execute(const protocol::Delete& erase);
+  bool execute(const protocol::Add& add);
+  bool execute(const protocol::Transact& txn);
+  bool answer(const protocol::OperationResult& result);
 
   Store& store_;
-  SessionLimits limits_;
+  MachineOptions options_;
+  Ledger ledger_;
   Sessions sessions_;
-  Version version_;
+  Snapshots snapshots_;
+  Editor editor_;
+  RequestIds ids_;
+  Transactor transactor_;
+
   Index applied_;
   Index next_index_;
+  uint64_t progress_ = 0;
   std::optional<uint64_t> verify_;
-
-  std::string parts_;
-  std::optional<size_t> write_offset_;  // how far into its operations an unfinished write has got
-  std::string results_;
-  std::optional<uint64_t> blocked_at_;
   bool checkpoint_wanted_ = false;
+
+  std::string command_;
+  std::optional<protocol::Write> write_;  // unfinished, with the operations that are still to come
+  std::string results_;
+  int64_t fuel_ = 0;
+  bool reads_kept_waiting_ = false;
+  std::optional<uint64_t> blocked_at_;
+
   KeyBatch upcoming_;
   size_t next_upcoming_ = 0;  // usually the next operation's; it is only ever a guess
 };

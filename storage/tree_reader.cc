@@ -36,48 +36,57 @@ std::optional<Value> TreeReader::get(const Root& root, Bytes key) {
   return path.found ? values_.load(view(path.payload())) : Value{};
 }
 
-TreeReader::ScanEnd TreeReader::scan(const Root& root, Bytes begin, Bytes end,
-                                     const Visitor& visit) {
+TreeReader::ScanEnd TreeReader::scan(const Root& root, const Range& range, const Visitor& visit) {
   if (root.height == 0) return ScanEnd::kExhausted;
   Path path;
-  if (!descend(root, begin, path)) return ScanEnd::kBlocked;
+  if (!descend(root, range.reverse ? range.end : range.begin, path)) return ScanEnd::kBlocked;
   while (true) {
+    // The path points between two cells.
     const Node leaf = path.leaf().node();
-    for (size_t position = path.leaf().position; position < leaf.count(); ++position) {
+    for (size_t gap = path.leaf().position; gap != (range.reverse ? 0 : leaf.count());) {
+      const size_t position = range.reverse ? --gap : gap++;
       key_.assign(leaf.prefix()).append(leaf.suffix(position));
-      if (!end.empty() && key_ >= end) return ScanEnd::kExhausted;
-      const std::optional<Value> value = values_.load(view(leaf.payload(position)));
+      if (range.reverse ? key_ < range.begin : key_ >= range.end) return ScanEnd::kExhausted;
+      const Bytes payload = view(leaf.payload(position));
+      const auto value =
+          range.with_values ? values_.load(payload) : Value{Values::version_of(payload)};
       if (!value) return ScanEnd::kBlocked;
       if (!visit(key_, *value)) return ScanEnd::kStopped;
     }
-    if (const std::optional<ScanEnd> ended = next_leaf(path)) return *ended;
+    if (const std::optional<ScanEnd> ended = next_leaf(path, range.reverse)) return *ended;
   }
 }
 
-// Moves to the start of the next leaf, or says why not.
-std::optional<TreeReader::ScanEnd> TreeReader::next_leaf(Path& path) {
+// Moves to the near edge of the next leaf, or says why not.
+std::optional<TreeReader::ScanEnd> TreeReader::next_leaf(Path& path, bool reverse) {
+  const auto is_last = [&](const Path::Step& step) {
+    return step.position == (reverse ? 0 : step.node().count());
+  };
   size_t level = path.height - 1;
-  while (level > 0 && path.steps[level - 1].position == path.steps[level - 1].node().count())
-    --level;
+  while (level > 0 && is_last(path.steps[level - 1])) --level;
   if (level == 0) return ScanEnd::kExhausted;
-  ++path.steps[level - 1].position;
+  size_t& branch = path.steps[level - 1].position;
+  branch = reverse ? branch - 1 : branch + 1;
   for (; level < path.height; ++level) {
     const Path::Step& parent = path.steps[level - 1];
     const PageRef ref = parent.node().child(parent.position);
     if (pool_.peek(ref) == nullptr) {
-      read_ahead(parent.node(), parent.position);
+      read_ahead(parent.node(), parent.position, reverse);
       return ScanEnd::kBlocked;
     }
-    path.steps[level] = {pool_.fetch(ref), 0};
+    Frame* frame = pool_.fetch(ref);
+    path.steps[level] = {frame, reverse ? Node(frame->page).count() : 0};
   }
   return {};
 }
 
-void TreeReader::read_ahead(Node parent, size_t first_branch) {
+void TreeReader::read_ahead(Node parent, size_t first_branch, bool reverse) {
   // Copied, since a miss may evict the parent.
   std::array<PageRef, kReadAheadPages> refs;
-  const size_t count = std::min(refs.size(), parent.count() + 1 - first_branch);
-  for (size_t i = 0; i < count; ++i) refs[i] = parent.child(first_branch + i);
+  const size_t count =
+      std::min(refs.size(), 1 + (reverse ? first_branch : parent.count() - first_branch));
+  for (size_t i = 0; i < count; ++i)
+    refs[i] = parent.child(reverse ? first_branch - i : first_branch + i);
   for (size_t i = 0; i < count; ++i) pool_.fetch(refs[i]);
 }
 

@@ -43,6 +43,13 @@ class TreeReader {
  public:
   enum class ScanEnd : uint8_t { kExhausted, kStopped, kBlocked };
 
+  struct Range {
+    Bytes begin;
+    Bytes end;  // excluded
+    bool reverse = false;
+    bool with_values = true;  // otherwise the visitor gets only versions
+  };
+
   // Returns whether to go on. Its arguments are valid only during the call.
   using Visitor = std::function<bool(Bytes key, Value value)>;
 
@@ -51,8 +58,7 @@ class TreeReader {
   [[nodiscard]] bool descend(const Root& root, Bytes key, Path& path);
   std::optional<Value> get(const Root& root, Bytes key);
 
-  // Visits the keys from `begin` up to `end`, in order. An empty `end` sets no bound.
-  ScanEnd scan(const Root& root, Bytes begin, Bytes end, const Visitor& visit);
+  ScanEnd scan(const Root& root, const Range& range, const Visitor& visit);
 
   // Brings the keys' leaves closer, all at once: from the disk to the pool, or from there to the
   // processor's cache.
@@ -63,8 +69,8 @@ class TreeReader {
 
  private:
   void prefetch_group(const Root& root, std::span<Lookup> group);
-  std::optional<ScanEnd> next_leaf(Path& path);
-  void read_ahead(Node parent, size_t first_branch);
+  std::optional<ScanEnd> next_leaf(Path& path, bool reverse);
+  void read_ahead(Node parent, size_t first_branch, bool reverse);
 
   BufferPool& pool_;
   Values values_;

@@ -77,8 +77,12 @@ bool Values::overwrite(MutableBytes payload, Value value) {
   return true;
 }
 
+Version Values::version_of(Bytes payload) {
+  return {ikada::load<uint64_t>(payload.begin()) & ~kSpilled};
+}
+
 std::optional<Value> Values::load(Bytes payload) {
-  const Version version{ikada::load<uint64_t>(payload.begin()) & ~kSpilled};
+  const Version version = version_of(payload);
   const std::optional<Spill> spill = spill_of(payload);
   if (!spill) return Value{version, payload.substr(sizeof(Version))};
 

@@ -13,6 +13,7 @@ struct Value {
   Bytes bytes;
 
   bool exists() const { return version != Version{}; }
+  std::optional<Bytes> if_exists() const { return exists() ? std::optional(bytes) : std::nullopt; }
 };
 
 // Turns values into leaf payloads and back. A value that is too large for a cell goes to overflow
@@ -28,6 +29,8 @@ class Values {
 
   // Replaces a value that is in its cell with one of the same size. Returns whether it was so.
   static bool overwrite(MutableBytes payload, Value value);
+
+  static Version version_of(Bytes payload);
 
   // Nothing while pages are being read. The value is valid until the next call here or to the pool.
   std::optional<Value> load(Bytes payload);

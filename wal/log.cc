@@ -87,7 +87,7 @@ bool Log::has_room(size_t entry_bytes) const {
   const uint64_t unwritten =
       durable_count_ == batches_.size() ? 0 : stream_end() - batches_[durable_count_].stream_offset;
   // Allows for headers, for padding, and for skipping the end of the ring.
-  return unwritten + 2 * entry_bytes + 2 * options_.max_batch_bytes <= ring_.size();
+  return unwritten + entry_bytes + entry_bytes / 4 + 2 * options_.max_batch_bytes <= ring_.size();
 }
 
 void Log::append(Index index, const Entry& entry) {

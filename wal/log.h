@@ -11,7 +11,7 @@ namespace ikada::wal {
 struct Options {
   size_t segment_bytes = 8 * kMiB;  // fixed when the log is created
   size_t max_batch_bytes = 256 * kKiB;
-  size_t ring_bytes = 16 * kMiB;
+  size_t ring_bytes = 22 * kMiB;  // holds the largest transaction
   size_t max_writes_in_flight = 4;
 };
 

@@ -30,7 +30,10 @@ bool Digester::hash_some() {
   const auto end = job_->cursor->read(rows_, kBytesPerTurn);
   protocol::Digest& digest = job_->digest;
   digest.hash = crc64(rows_, digest.hash);
-  for (Bytes rest = rows_; !rest.empty(); ++digest.keys) take_front<protocol::Row>(rest);
+  const storage::TreeKey first_system_key(protocol::kSystemKeyspace, {});
+  for (Bytes rest = rows_; !rest.empty();) {
+    if (take_front<protocol::Row>(rest).key < first_system_key.bytes()) ++digest.keys;
+  }
   if (end == kExhausted) {
     latest_ = digest;
     job_.reset();

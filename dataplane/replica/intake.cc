@@ -4,6 +4,19 @@ namespace ikada::dataplane {
 
 using namespace protocol;
 
+namespace {
+
+// It deletes, or has an id under which it may have been done before.
+bool is_worth_logging_when_full(const Operation& operation) {
+  const auto* txn = std::get_if<Transact>(&operation);
+  if (txn == nullptr) return std::holds_alternative<Delete>(operation);
+  return !txn->id.empty() || all_decoded<Step>(txn->then, [](const Step& step) {
+    return !std::holds_alternative<Put>(step);
+  });
+}
+
+}  // namespace
+
 void Intake::set_budget(bool checkpoint_overdue) {
   const raft::Leader* leader = parts_.raft.leading();
   budget_bytes_ = 0;
@@ -15,8 +28,20 @@ void Intake::set_budget(bool checkpoint_overdue) {
                                        parts_.log.bytes_after(parts_.machine.next_index() - 1));
 }
 
+// Only time spent leading counts, so ticks can run slow but never fast.
+void Intake::tick(Instant now) {
+  raft::Leader* leader = parts_.raft.leading();
+  if (leader == nullptr) {
+    next_tick_ = kNever;
+  } else if (next_tick_ == kNever ||
+             (now >= next_tick_ && leader->propose(encode(Command(Tick{}))))) {
+    next_tick_ = now + parts_.options.tick_interval;
+  }
+}
+
 bool Intake::handle(Address from, const Submit& submit) {
   if (!well_formed_command(submit.command.bytes)) return false;
+  if (std::holds_alternative<Tick>(*decode<Command>(submit.command.bytes))) return false;
   raft::Leader* leader = parts_.raft.leading();
   if (leader == nullptr) return parts_.peers.reply(from, parts_.moved()), true;
 
@@ -41,7 +66,7 @@ Bytes Intake::without_new_data(Bytes command) {
   rewritten_ = encode(decoded);
   while (!operations.empty()) {
     const auto operation = take_front<Operation>(operations);
-    encode_onto(rewritten_, std::holds_alternative<Delete>(operation) ? operation : Put{});
+    encode_onto(rewritten_, is_worth_logging_when_full(operation) ? operation : Put{});
   }
   return rewritten_;
 }

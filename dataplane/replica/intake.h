@@ -17,6 +17,9 @@ class Intake final : public storage::StateMachine::Listener {
   // Works out how much the next burst of packets may add to the log.
   void set_budget(bool checkpoint_overdue);
 
+  // Has a leader log the passing of time.
+  void tick(Instant now);
+
   void opened(Index index, const protocol::SessionOpened& opened) override;
   void answered(Index index, const protocol::WriteReply& reply) override;
 
@@ -33,6 +36,7 @@ class Intake final : public storage::StateMachine::Listener {
   Parts& parts_;
   RingQueue<Waiting> waiting_{32'768};
   Term term_;
+  Instant next_tick_ = kNever;
   int64_t budget_bytes_ = 0;
   bool disk_full_ = false;
   std::string rewritten_;

@@ -3,8 +3,7 @@
 #include <vector>
 
 #include "base/timing.h"
-#include "storage/sessions.h"
-#include "storage/store.h"
+#include "storage/state_machine.h"
 #include "wal/log.h"
 
 namespace ikada::dataplane {
@@ -17,12 +16,14 @@ struct ReplicaOptions {
 
   wal::Options log;
   storage::StoreOptions store;
-  storage::SessionLimits sessions;
+  storage::MachineOptions machine;
 
   size_t log_bytes = 0;                   // see NodeSettings
   size_t max_unapplied_bytes = 4 * kMiB;  // a leader with more takes no requests
   size_t window_bytes = 2 * kMiB;
   size_t snapshot_chunk_bytes = 256 * kKiB;
+
+  Duration tick_interval = 1min;
 
   // How long a disk may make no progress before its replica stops leading.
   Duration disk_patience = 2s;

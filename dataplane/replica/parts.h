@@ -17,7 +17,7 @@ struct Parts {
         counters(totals),
         log(files.log, options.id, options.log),
         store(files.pages, options.id, options.store, random),
-        machine(store, options.sessions),
+        machine(store, options.machine),
         peers(transport, options, log.outline()),
         host(log, peers, counters),
         raft({options.id.node, options.timing, options.window_bytes},

@@ -20,7 +20,7 @@ bool Reads::handle(Address from, const Read& read, Instant now) {
   if (read.mode == ReadMode::kFromLeader && parts_.raft.leading() == nullptr) {
     return parts_.peers.reply(from, parts_.moved()), true;
   }
-  const bool stale = read.mode == ReadMode::kStale;
+  const bool stale = read.mode == ReadMode::kStale || (read.snapshot != 0 && !read.opens);
   RingQueue<Waiting>& queue = stale ? stale_ : linearizable_;
   if (queue.full()) return true;
   Waiting& waiting = queue.push();
@@ -37,15 +37,17 @@ bool Reads::serve(Instant now) {
 }
 
 bool Reads::serve(RingQueue<Waiting>& queue, Instant now) {
-  const storage::Root* root = parts_.store.readable_root();
+  // While a rebuild is under way it is the last checkpoint that is read, and that is whole.
+  const bool readable = parts_.store.readable_root() != nullptr &&
+                        (parts_.store.rebuilding() || !parts_.machine.mid_transaction());
   size_t answered = 0;
   size_t blocked = 0;
-  for (size_t position = 0; root != nullptr && position < queue.size(); ++position) {
+  for (size_t position = 0; readable && position < queue.size(); ++position) {
     Waiting& waiting = queue[position];
     if (waiting.done) continue;
     if (answered == kMaxAnswersPerTurn || blocked == kMaxBlockedReads) break;
     if (&queue == &linearizable_ && !is_ready(waiting)) break;
-    try_to_answer(waiting, *root);
+    try_to_answer(waiting, now);
     ++(waiting.done ? answered : blocked);
   }
   while (!queue.empty() && (queue.front().done || queue.front().expires <= now)) queue.pop();
@@ -59,10 +61,29 @@ bool Reads::is_ready(Waiting& waiting) const {
   return waiting.index && !parts_.restoring() && parts_.machine.next_index() > *waiting.index;
 }
 
-void Reads::try_to_answer(Waiting& waiting, const storage::Root& root) {
+// Nothing if the read's snapshot is gone.
+std::optional<storage::View> Reads::view_for(const Read& read, Instant now) {
+  const storage::Root& root = *parts_.store.readable_root();
+  const Version newest = parts_.machine.ledger().version;
+  if (parts_.store.rebuilding()) {
+    // That checkpoint is older than any snapshot, and cannot be kept once the rebuild is over.
+    return read.snapshot == 0 ? std::optional(storage::View{root}) : std::nullopt;
+  }
+  if (read.snapshot == 0) return storage::View{root, newest};
+  storage::Snapshots& snapshots = parts_.machine.snapshots();
+  if (read.opens) snapshots.open(read.snapshot, read.keyspace, newest, now);
+  const std::optional<Version> version = snapshots.use(read.snapshot, read.keyspace, now);
+  if (!version) return {};
+  return storage::View{root, *version, *version == newest ? nullptr : &snapshots};
+}
+
+void Reads::try_to_answer(Waiting& waiting, Instant now) {
   if (waiting.blocked_at == parts_.store.events()) return;
   if (!parts_.peers.transport().has_room(waiting.reply_bytes)) return;
-  const std::optional<ReadReply> reply = queries_.answer(root, *decode<Read>(waiting.read));
+  const Read read = *decode<Read>(waiting.read);
+  const std::optional<storage::View> view = view_for(read, now);
+  const std::optional<ReadReply> reply =
+      view ? queries_.answer(*view, read) : ReadReply{read.id, Extent::kSnapshotGone};
   if (!reply) {
     waiting.blocked_at = parts_.store.events();
     return;

@@ -32,14 +32,15 @@ class Reads {
 
   bool serve(RingQueue<Waiting>& queue, Instant now);
   bool is_ready(Waiting& waiting) const;
-  void try_to_answer(Waiting& waiting, const storage::Root& root);
+  std::optional<storage::View> view_for(const protocol::Read& read, Instant now);
+  void try_to_answer(Waiting& waiting, Instant now);
 
   Parts& parts_;
   storage::Queries queries_;
 
-  // Apart, so that stale reads do not wait behind those that need a majority.
+  // Apart, so that stale and snapshot reads do not wait behind those that need a majority.
   RingQueue<Waiting> linearizable_{4096};
-  RingQueue<Waiting> stale_{1024};
+  RingQueue<Waiting> stale_{4096};
 };
 
 }  // namespace ikada::dataplane

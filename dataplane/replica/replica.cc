@@ -45,28 +45,30 @@ void Replica::administer(Address from, uint64_t id, auto change) {
 
 bool Replica::handle(Address from, const Message& message, Instant now) {
   bool valid = true;
-  std::visit(Overloaded{
-                 [&](const PeerMessage& peer) { valid = handle_peer(from, peer, now); },
-                 [&](const Submit& submit) { valid = intake_.handle(from, submit); },
-                 [&](const Read& read) { valid = reads_.handle(from, read, now); },
-                 [&](const Locate&) { parts_.peers.reply(from, parts_.moved()); },
-                 [&](const StatusRequest& ask) {
-                   parts_.peers.reply(from, StatusReply{ask.id, status()});
-                 },
-                 [&](const ChangeMembership& change) {
-                   administer(from, change.id, [&](raft::Leader& leader) {
-                     return leader.change_membership(change.based_on, change.target);
-                   });
-                 },
-                 [&](const TransferLeadership& transfer) {
-                   administer(from, transfer.id, [&](raft::Leader& leader) -> Expected<> {
-                     if (transfer.term != parts_.raft.term()) return fail("the leader has changed");
-                     return leader.transfer_to(transfer.target);
-                   });
-                 },
-                 [&](const auto&) { valid = false; },
-             },
-             message);
+  std::visit(
+      Overloaded{
+          [&](const PeerMessage& peer) { valid = handle_peer(from, peer, now); },
+          [&](const Submit& submit) { valid = intake_.handle(from, submit); },
+          [&](const Read& read) { valid = reads_.handle(from, read, now); },
+          [&](const CloseSnapshot& close) { parts_.machine.snapshots().close(close.snapshot); },
+          [&](const Locate&) { parts_.peers.reply(from, parts_.moved()); },
+          [&](const StatusRequest& ask) {
+            parts_.peers.reply(from, StatusReply{ask.id, status()});
+          },
+          [&](const ChangeMembership& change) {
+            administer(from, change.id, [&](raft::Leader& leader) {
+              return leader.change_membership(change.based_on, change.target);
+            });
+          },
+          [&](const TransferLeadership& transfer) {
+            administer(from, transfer.id, [&](raft::Leader& leader) -> Expected<> {
+              if (transfer.term != parts_.raft.term()) return fail("the leader has changed");
+              return leader.transfer_to(transfer.target);
+            });
+          },
+          [&](const auto&) { valid = false; },
+      },
+      message);
   return valid;
 }
 
@@ -99,7 +101,9 @@ bool Replica::handle_peer(Address from, const PeerMessage& message, Instant now)
 void Replica::replicate(Instant now) {
   parts_.log.poll();
   census_.advance(now);
-  log_watchdog_.observe(parts_.log.durable_index(), parts_.log.outline().last().index, now);
+  intake_.tick(now);
+  const Index durable = parts_.log.durable_index();
+  log_watchdog_.observe(durable.value, durable < parts_.log.outline().last().index, now);
   parts_.raft.flush(now, {parts_.machine.applied(), parts_.restoring(), retiring_ || stalled(),
                           parts_.disk_full()});
   parts_.log.flush(parts_.raft.commit(), now);
@@ -123,10 +127,11 @@ bool Replica::serve(Instant now) {
     more |= digester_.advance();
     snapshot_source_.advance(now);
   });
+  more |= parts_.machine.snapshots().tidy(now);
   compactor_.advance(now);
   intake_.set_budget(compactor_.overdue());
-  apply_watchdog_.observe(parts_.machine.next_index() - 1,
-                          parts_.restoring() ? Index{} : parts_.raft.commit(), now);
+  const bool behind = !parts_.restoring() && parts_.machine.next_index() <= parts_.raft.commit();
+  apply_watchdog_.observe(parts_.machine.progress(), behind, now);
   parts_.store.flush(now);
   next_turn_ = now + parts_.options.timing.heartbeat;
   return more;
@@ -139,7 +144,9 @@ bool Replica::apply() {
     if (machine.next_index() > commit || machine.blocked() || parts_.restoring()) return false;
     const EntryRun run = apply_reader_.read(machine.next_index(), commit, kApplyRunBytes);
     if (run.count == 0) return false;
-    guard([&] { machine.apply(run.bytes, intake_); });
+    bool finished = false;
+    guard([&] { finished = machine.apply(run.bytes, intake_); });
+    if (!finished) return !machine.blocked();
     bytes += run.bytes.size();
   }
   return true;

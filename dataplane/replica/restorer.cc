@@ -7,7 +7,7 @@ using protocol::Row;
 
 constexpr Duration kAskAgainAfter = 100ms;
 constexpr Duration kPatience = 2s;
-constexpr size_t kMaxStateBytes = 16 * kMiB;
+constexpr size_t kMaxStateBytes = 64 * kMiB;
 
 bool storable(const Row& row) {
   return row.key.size() >= sizeof(Keyspace) && row.key.size() <= storage::kMaxTreeKeyBytes &&

@@ -70,7 +70,9 @@ ReplicaStatus Replica::status() const {
       .commit = parts_.raft.commit(),
       .applied = parts_.machine.applied(),
       .checkpoint = parts_.store.checkpoint().index,
-      .keys = root != nullptr ? root->keys : 0,
+      .keys = root != nullptr
+                  ? root->keys - std::min(root->keys, parts_.machine.ledger().system_keys)
+                  : 0,
       .membership = parts_.log.outline().membership(),
       .digest = digester_.latest(),
       .counters = parts_.counters,

@@ -1,19 +1,19 @@
 #pragma once
 
-#include "base/ids.h"
+#include <cstdint>
+
 #include "base/time.h"
 
 namespace ikada::dataplane {
 
-// Notices an index that should be moving and is not.
+// Notices work that should be moving and is not.
 class Watchdog {
  public:
   explicit Watchdog(Duration patience) : patience_(patience) {}
 
   bool stalled() const { return stalled_; }
 
-  void observe(Index position, Index goal, Instant now) {
-    const bool waiting = position < goal;
+  void observe(uint64_t position, bool waiting, Instant now) {
     if (!waiting || !waiting_ || position != position_) since_ = now;
     position_ = position;
     waiting_ = waiting;
@@ -22,7 +22,7 @@ class Watchdog {
 
  private:
   Duration patience_;
-  Index position_;
+  uint64_t position_ = 0;
   bool waiting_ = false;
   Instant since_;
   bool stalled_ = false;

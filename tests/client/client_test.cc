@@ -69,7 +69,7 @@ TEST(Client, GetsTheOriginalReplyFromANewLeaderThatHasItOnlyFromASnapshot) {
 
 TEST(Client, NeverResendsAWriteUnderANewSession) {
   dataplane::ReplicaOptions options = small_options();
-  options.sessions.count = 1;
+  options.machine.sessions.count = 1;
   Scenario s(3, 1, options);
   deafen_client(s);
   const auto add = s.begin(protocol::Add{"n", 1});
@@ -84,7 +84,7 @@ TEST(Client, NeverResendsAWriteUnderANewSession) {
 
 TEST(Client, ReplacesASessionThatWasEvictedWhileItSatIdle) {
   dataplane::ReplicaOptions options = small_options();
-  options.sessions.count = 1;
+  options.machine.sessions.count = 1;
   Scenario s(3, 1, options);
   ASSERT_TRUE(s.add_client(1s).core().write(protocol::Put{"k", "v"}, [](const ResultView&) {}));
   s.run_for(11s);

@@ -200,7 +200,7 @@ TEST(Durability, ASnapshotIsNeverPiecedTogetherFromTwoCheckpoints) {
   const auto transfer =
       decode<dataplane::ChunkRequest>(Bytes(last).substr(last.size() - 24))->transfer;
 
-  send(dataplane::Chunk{transfer, 0, dataplane::ChunkKind::kState, Index{2}, {encode(Version{})}});
+  send(dataplane::Chunk{transfer, 0, dataplane::ChunkKind::kState, Index{2}, {encode(storage::Ledger{})}});
   ASSERT_TRUE(s.b().parts().store.rebuilding());
   send(dataplane::Chunk{transfer, 1, dataplane::ChunkKind::kLastRows, Index{3}});
   EXPECT_EQ(s.b().counters().snapshots_installed, 0);

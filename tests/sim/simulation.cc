@@ -19,7 +19,7 @@ dataplane::ReplicaOptions draw_options(Random& random) {
   options.log.segment_bytes = 16 * kKiB << random.below(3);
   options.log.max_writes_in_flight = random.between(1, 4);
   options.store.pool_bytes = 256 * kKiB << random.below(4);
-  options.sessions.count = random.chance(0.15) ? 3 : kMaxSessions;
+  options.machine.sessions.count = random.chance(0.15) ? 3 : kMaxSessions;
   options.log_bytes = 64 * kKiB << random.below(7);
   options.window_bytes = kKiB << random.below(8);
   options.snapshot_chunk_bytes = 2 * kKiB << random.below(7);

@@ -46,7 +46,9 @@ struct Machine final : Rig, StateMachine::Listener {
 
   void restart() {
     cut_power();
-    machine.emplace(*store, limits);
+    machine.emplace(
+        *store,
+        MachineOptions{.sessions = limits, .ticks_per_id_period = 3, .keys_per_slice = slice});
   }
 
   // Offers up to `count` entries once, and then lets the disk move.
@@ -81,6 +83,7 @@ struct Machine final : Rig, StateMachine::Listener {
   }
 
   SessionLimits limits;
+  int64_t slice = 4096;
   std::optional<StateMachine> machine;
   std::map<uint64_t, std::pair<Verdict, std::string>> replies;
 };
@@ -107,14 +110,14 @@ TEST(StateMachine, GivesEachOperationItsOwnResultAndVersion) {
 TEST(StateMachine, KeepsKeyspacesApart) {
   Script script;
   const SessionId session = script.open();
-  for (const uint32_t keyspace : {0U, 255U, 256U, UINT32_MAX}) {
+  for (const uint32_t keyspace : {0U, 255U, 256U, UINT32_MAX - 1}) {
     script.write(session, script.last(), 1, {Put{"key", std::to_string(keyspace)}}, {keyspace});
   }
   Machine machine;
   machine.run(script);
   Queries queries(machine.store->tree().reader());
-  for (const uint32_t keyspace : {0U, 255U, 256U, UINT32_MAX}) {
-    const auto reply = queries.answer(machine.store->tree().root(),
+  for (const uint32_t keyspace : {0U, 255U, 256U, UINT32_MAX - 1}) {
+    const auto reply = queries.answer({machine.store->tree().root()},
                                       {.keyspace = {keyspace}, .query = Scan{"", "", 9}});
     EXPECT_EQ(decode<Row>(reply.value().answers.bytes).value().value, std::to_string(keyspace));
   }
@@ -204,7 +207,7 @@ TEST(StateMachine, CarriesIndexesVersionsAndSequencesPast31And32Bits) {
   for (const uint64_t edge : {uint64_t{1} << 31, uint64_t{1} << 32}) {
     Machine machine;
     machine.until(
-        [&] { return machine.store->begin_checkpoint({edge - 3}, encode(Version{edge - 1})); });
+        [&] { return machine.store->begin_checkpoint({edge - 3}, encode(Ledger{{edge - 1}})); });
     machine.finish_checkpoint();
     machine.restart();
     Script script{.first = edge - 2};

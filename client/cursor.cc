@@ -1,0 +1,60 @@
+#include "client/handles.h"
+
+namespace ikada {
+namespace client {
+
+SnapshotReader::SnapshotReader(Connection& connection, ReadOptions options)
+    : connection_(connection),
+      options_(options),
+      snapshot_(connection.with_core([](Core& core) { return core.new_snapshot(); })) {}
+
+Result SnapshotReader::read(auto start) {
+  if (!state_.ok()) return state_;
+  used_ = true;
+  Result result = connection_.await(start);
+  if (!result.ok() && result.status != Status::kNotFound) state_ = result;
+  return result;
+}
+
+Result SnapshotReader::get(Bytes key) {
+  return read(
+      [&](Core& core, const Callback& done) { return core.get(key, options_, done, &snapshot_); });
+}
+
+Result SnapshotReader::scan(const protocol::Scan& scan) {
+  return read([&](Core& core, const Callback& done) {
+    return core.scan(scan, options_, done, &snapshot_);
+  });
+}
+
+void SnapshotReader::close() {
+  if (state_.ok()) state_ = {Status::kRefused, "the transaction has ended"};
+  if (std::exchange(used_, false))
+    connection_.with_core([&](Core& core) { core.close(snapshot_); });
+}
+
+}  // namespace client
+
+Cursor::Cursor(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
+Cursor::Cursor(Cursor&&) noexcept = default;
+Cursor& Cursor::operator=(Cursor&&) noexcept = default;
+Cursor::~Cursor() = default;
+
+const KeyValue* Cursor::next() {
+  Parts& parts = *parts_;
+  while (parts.result.ok()) {
+    if (const KeyValue* row = parts.pager.next()) return row;
+    if (!parts.pager.needs_page()) break;
+    Result page = parts.reader.scan(parts.pager.next_scan());
+    parts.result = {page.status, page.reason, page.version};
+    if (!page.ok()) break;
+    if (parts.own_reader && !page.more) parts.reader.close();
+    parts.pager.take(std::move(page));
+  }
+  if (parts.own_reader) parts.reader.close();
+  return nullptr;
+}
+
+const Result& Cursor::result() const { return parts_->result; }
+
+}  // namespace ikada

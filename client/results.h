@@ -1,0 +1,22 @@
+#pragma once
+
+// From what the cluster answers to what the caller is told.
+
+#include <ikada/types.h>
+
+#include "protocol/commands.h"
+
+namespace ikada::client {
+
+constexpr std::string_view kNoSuchKey = "no such key";
+
+// Whether `results` are exactly `count` well-formed OperationResults.
+[[nodiscard]] bool well_formed_results(Bytes results, size_t count);
+
+// Overwrites `result`, keeping its memory.
+void describe(const protocol::OperationResult& answer, ResultView& result);
+
+Result failure(protocol::Declined declined);
+Result copy_of(const ResultView& view);
+
+}  // namespace ikada::client
