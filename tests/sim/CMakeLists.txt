@@ -3,6 +3,7 @@ target_link_libraries(ikada_sim_world PUBLIC ikada_base)
 
 add_library(ikada_sim cluster.cc damage.cc elections.cc linearizability.cc nemesis.cc operator.cc safety.cc
                       sim_node.cc simulation.cc workload.cc)
+target_sources(ikada_sim PRIVATE serializability.cc txn_workload.cc)
 target_link_libraries(ikada_sim PUBLIC ikada_sim_world ikada_client ikada_dataplane fmt::fmt)
 
 find_package(CLI11 REQUIRED)

@@ -4,6 +4,7 @@
 
 #include "tests/sim/elections.h"
 #include "tests/sim/linearizability.h"
+#include "tests/sim/serializability.h"
 #include "tests/sim/simulation.h"
 #include "tests/support/outside_data.h"
 #include "tests/support/seeds.h"
@@ -78,6 +79,17 @@ TEST(Linearizability, AgreesWithTryingEveryOrder) {
     ++verdicts.at(possible ? 1 : 0);
   });
   EXPECT_GT(std::ranges::min(verdicts), 500);
+}
+
+TEST(Serializability, RefusesALostUpdateAPhantomAndAStaleRead) {
+  const Act saw_nothing{Act::Kind::kGet, "k"};
+  const Act scanned_nothing{Act::Kind::kScan, "a", "z"};
+  const Act put{Act::Kind::kPut, "k", {}, "v"};
+  const TransactionRecord first{{saw_nothing, put}, 1, true, 1, 4};
+  EXPECT_EQ(check_strictly_serializable({first, {{saw_nothing}, 0, false, 2, 9}}), "");
+  EXPECT_NE(check_strictly_serializable({first, {{saw_nothing}, 0, false, 5, 9}}), "");
+  EXPECT_NE(check_strictly_serializable({first, {{saw_nothing, put}, 2, true, 2, 9}}), "");
+  EXPECT_NE(check_strictly_serializable({first, {{scanned_nothing}, 2, true, 2, 9}}), "");
 }
 
 // Reads lines such as "INFO  jepsen.util - 3 :invoke :cas [1 4]".

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "tests/sim/nemesis.h"
+#include "tests/sim/txn_workload.h"
 #include "tests/sim/workload.h"
 
 namespace ikada::sim {
@@ -20,6 +21,10 @@ dataplane::ReplicaOptions draw_options(Random& random) {
   options.log.max_writes_in_flight = random.between(1, 4);
   options.store.pool_bytes = 256 * kKiB << random.below(4);
   options.machine.sessions.count = random.chance(0.15) ? 3 : kMaxSessions;
+  options.machine.sessions.reply_bytes = random.chance(0.15) ? 200 : kMiB;
+  options.machine.snapshots.bytes = 4 * kKiB << random.below(8);
+  options.machine.keys_per_slice = 1 << random.below(8);
+  options.tick_interval = 500ms;
   options.log_bytes = 64 * kKiB << random.below(7);
   options.window_bytes = kKiB << random.below(8);
   options.snapshot_chunk_bytes = 2 * kKiB << random.below(7);
@@ -64,20 +69,24 @@ Violation stuck(Cluster& cluster, std::string complaint) {
   return Violation(complaint);
 }
 
-void demand_recovery(Cluster& cluster, Operator& admin, Workload& workload) {
+void demand_recovery(Cluster& cluster, Operator& admin, Workload& workload,
+                     TxnWorkload& transactions) {
   const Instant end = cluster.timeline.now() + kRecoveryBound;
   while (!tidy_up(cluster, admin) || !admin.verify_all()) {
     if (cluster.timeline.now() > end)
       throw stuck(cluster, "the replicas did not converge without faults");
     cluster.run_for(100ms);
   }
-  if (!workload.write_and_read_back(kRecoveryBound)) {
+  if (!transactions.read_back(kRecoveryBound) || !workload.write_and_read_back(kRecoveryBound)) {
     throw stuck(cluster, "the clients made no progress without faults");
   }
 }
 
-Coverage coverage_of(Cluster& cluster, const Workload& workload) {
-  Coverage coverage{{"acknowledged writes", workload.acknowledged()},
+Coverage coverage_of(Cluster& cluster, const Workload& workload, const TxnWorkload& transactions) {
+  Coverage coverage{{"transactions committed", transactions.commits()},
+                    {"transactions in conflict", transactions.conflicts()},
+                    {"read snapshots lost", transactions.lost_snapshots()},
+                    {"acknowledged writes", workload.acknowledged()},
                     {"unknown outcomes", workload.unknown()},
                     {"elections", cluster.safety.elections()},
                     {"commits under a joint quorum", cluster.safety.joint_commits()},
@@ -107,16 +116,20 @@ Coverage simulate(uint64_t seed, Listener listener) {
 
   const size_t clients = random.between(1, 5);
   Workload workload(cluster, clients, random.between(2ms, 20ms));
+  const size_t txn_clients = random.between(1, 3);
+  TxnWorkload transactions(cluster, txn_clients, random.between(10ms, 100ms));
   Operator admin(cluster);
   Nemesis nemesis(cluster, admin, options.timing.leader_leases);
   cluster.run_for(kFaultyTime);
 
   nemesis.stop();
   workload.stop();
-  demand_recovery(cluster, admin, workload);
+  transactions.stop();
+  demand_recovery(cluster, admin, workload, transactions);
   nemesis.check_stops();
   workload.check();
-  return coverage_of(cluster, workload);
+  transactions.check();
+  return coverage_of(cluster, workload, transactions);
 }
 
 }  // namespace ikada::sim

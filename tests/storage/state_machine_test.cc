@@ -1,97 +1,10 @@
-#include "storage/state_machine.h"
-
-#include "tests/storage/rig.h"
+#include "tests/storage/machine.h"
 #include "tests/support/seeds.h"
 
 namespace ikada::storage {
 namespace {
 
 using namespace protocol;
-
-// A log, and the commands that make one.
-struct Script {
-  Script& add(const Command& command) {
-    const std::string bytes = encode(command);
-    Bytes rest = bytes;
-    for (; rest.size() > kMaxEntryPayloadBytes; rest.remove_prefix(kMaxEntryPayloadBytes)) {
-      entries.push_back(
-          encode(Entry{{1}, EntryKind::kPart, rest.substr(0, kMaxEntryPayloadBytes)}));
-    }
-    entries.push_back(encode(Entry{{1}, EntryKind::kCommand, rest}));
-    return *this;
-  }
-
-  SessionId open(SessionId replaces = {}) { return {add(OpenSession{0, replaces}).last()}; }
-
-  // Returns the index of its last entry.
-  uint64_t write(SessionId session, uint64_t sequence, uint64_t floor,
-                 const std::vector<Operation>& operations, Keyspace keyspace = {}) {
-    std::string bytes;
-    for (const Operation& operation : operations) encode_onto(bytes, operation);
-    return add(Write{session, sequence, floor, keyspace, false, {bytes}}).last();
-  }
-
-  uint64_t last() const { return first - 1 + entries.size(); }
-
-  uint64_t first = 1;
-  std::vector<std::string> entries;
-};
-
-struct Machine final : Rig, StateMachine::Listener {
-  explicit Machine(uint64_t seed = 1, SessionLimits session_limits = {})
-      : Rig(seed), limits(session_limits) {
-    options.spare_bytes = kMiB;
-    restart();
-  }
-
-  void restart() {
-    cut_power();
-    machine.emplace(
-        *store,
-        MachineOptions{.sessions = limits, .ticks_per_id_period = 3, .keys_per_slice = slice});
-  }
-
-  // Offers up to `count` entries once, and then lets the disk move.
-  void offer(const Script& script, uint64_t count) {
-    std::string run;
-    for (uint64_t index = machine->next_index().value; count > 0 && index <= script.last();
-         --count) {
-      run += script.entries[index++ - script.first];
-    }
-    if (!machine->blocked()) machine->apply(run, *this);
-    step();
-  }
-
-  void run(const Script& script, uint64_t count = 1000) {
-    until([&] { return offer(script, count), machine->next_index().value > script.last(); });
-  }
-
-  // Everything that a snapshot would hold.
-  std::string image() {
-    until([&] { return machine->request_checkpoint(); });
-    finish_checkpoint();
-    return store->checkpoint().state + rows(store->checkpoint().root);
-  }
-
-  std::optional<std::string> value(Bytes key, Keyspace keyspace = {}) {
-    return get(TreeKey(keyspace, key).bytes());
-  }
-
-  void opened(Index /*index*/, const SessionOpened& /*opened*/) override {}
-  void answered(Index index, const WriteReply& reply) override {
-    replies[index.value] = {reply.verdict, std::string(reply.results.bytes)};
-  }
-
-  SessionLimits limits;
-  int64_t slice = 4096;
-  std::optional<StateMachine> machine;
-  std::map<uint64_t, std::pair<Verdict, std::string>> replies;
-};
-
-template <class... Results>
-std::pair<Verdict, std::string> applied(Results... results) {
-  return {Verdict::kApplied, encode(OperationResult(results)...)};
-}
 
 TEST(StateMachine, GivesEachOperationItsOwnResultAndVersion) {
   Script script;
@@ -156,6 +69,19 @@ TEST(StateMachine, NeverRenewsASessionThatWasEvictedOrReplaced) {
   EXPECT_EQ(machine.value("n"), "1");
 }
 
+TEST(StateMachine, ForgetsTheOldestRepliesButNotTheirSessionsWhenTheyTakeTooMuchRoom) {
+  Script script;
+  const SessionId old = script.open();
+  script.write(old, 1, 1, {Add{"n", 1}});
+  script.write(script.open(), 1, 1, {Add{"n", 1}});
+  const uint64_t retry = script.write(old, 1, 1, {Add{"n", 1}});
+  const uint64_t next = script.write(old, 2, 2, {Add{"n", 1}});
+  Machine machine(1, {.reply_bytes = 20});
+  machine.run(script);
+  EXPECT_EQ(machine.replies[retry].first, Verdict::kBelowFloor);
+  EXPECT_EQ(machine.replies[next], applied(Added{{3}, 3}));
+}
+
 TEST(StateMachine, DiscardsACommandThatANewLeaderCutShort) {
   Script script;
   const SessionId session = script.open();
@@ -178,6 +104,14 @@ Script random_script(Random& random) {
     const std::string other = std::to_string(random.below(200)) + std::string(300, 'k');
     const std::string value = random_bytes(random, random.below(random.chance(0.9) ? 600 : 9000));
     if (random.chance(0.9)) ++sequence;
+    if (random.chance(0.02)) script.add(Tick{});
+    const std::string id = random.chance(0.5) ? "" : std::to_string(random.below(30));
+    const std::string steps = encode(Step(Fetch{key}), Step(Put{other, "5"}), Step(Add{other, 1}),
+                                     Step(DeleteRange{key, key.substr(0, 2) + "3"}));
+    if (random.chance(0.3)) {
+      script.write(session, sequence, sequence / 2, {Transact{id, {}, steps}});
+      continue;
+    }
     script.write(session, sequence, sequence - std::min<uint64_t>(sequence, 3),
                  {Add{"counter", 1}, Put{key, value},
                   random.chance(0.5) ? Operation(Delete{other}) : Add{other, 1}});
@@ -193,6 +127,8 @@ TEST(StateMachine, EndsUpTheSameHoweverEntriesAreBatchedAndWhereverThePowerIsCut
     one_by_one.run(script, 1);
 
     Machine troubled(random.next(), limits);
+    troubled.slice = 2;
+    troubled.restart();
     while (troubled.machine->next_index().value <= script.last()) {
       troubled.offer(script, random.between(1, 8));
       if (random.chance(0.2)) troubled.machine->request_checkpoint();

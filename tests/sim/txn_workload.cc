@@ -1,0 +1,261 @@
+#include "tests/sim/txn_workload.h"
+
+#include <fmt/core.h>
+
+namespace ikada::sim {
+namespace {
+
+using Kind = Act::Kind;
+using Acts = std::vector<Act>;
+
+constexpr size_t kMaxRuns = 6;
+constexpr uint64_t kAccounts = 4;
+constexpr uint64_t kSlots = 40;
+
+int64_t number_in(const std::optional<std::string>& value) { return value ? std::stol(*value) : 0; }
+
+void demand_queued(bool queued) {
+  if (!queued) throw Violation("a client's queue was full");
+}
+
+}  // namespace
+
+TxnWorkload::TxnWorkload(Cluster& cluster, size_t clients, Duration mean_pause)
+    : cluster_(cluster),
+      random_(cluster.random.next()),
+      mean_pause_(mean_pause),
+      padding_(random_.chance(0.5) ? 0 : 700, '.') {
+  for (size_t i = 0; i < clients; ++i)
+    clients_.push_back(&cluster.add_client(random_.between(100ms, 1s)));
+  cluster.add(*this);
+}
+
+std::string TxnWorkload::key(char group, uint64_t number) const {
+  return fmt::format("!{}{:02}{}", group, number, padding_);
+}
+
+void TxnWorkload::take_turn() {
+  next_turn_ = cluster_.timeline.now() + random_.between(0ns, 2 * mean_pause_);
+  constexpr std::array kPlans{&TxnWorkload::transfer, &TxnWorkload::append, &TxnWorkload::audit,
+                              &TxnWorkload::toggle_within_quota, &TxnWorkload::anything};
+  // Several at once, or they would seldom overlap.
+  for (uint64_t burst = random_.between(1, 3); burst > 0 && runs_.size() < kMaxRuns; --burst) {
+    if (random_.chance(0.2)) {
+      one_shot();
+    } else {
+      advance(begin((this->*kPlans[random_.below(kPlans.size())])()));
+    }
+  }
+}
+
+TxnWorkload::Plan TxnWorkload::transfer() {
+  const uint64_t from = random_.below(kAccounts);
+  const std::array accounts{key('a', from),
+                            key('a', (from + random_.between(1, kAccounts - 1)) % kAccounts)};
+  return [accounts](const Acts& done) -> std::optional<Act> {
+    const size_t side = done.size() % 2;
+    if (done.size() < 2) return Act{Kind::kGet, accounts[side]};
+    if (done.size() == 4) return {};
+    return Act{Kind::kPut,
+               accounts[side],
+               {},
+               std::to_string(number_in(done[side].value) + (side == 0 ? -7 : 7))};
+  };
+}
+
+TxnWorkload::Plan TxnWorkload::append() {
+  return [list = key('l', random_.below(2)),
+          item = ++moment_](const Acts& done) -> std::optional<Act> {
+    if (done.empty()) return Act{Kind::kGet, list};
+    if (done.size() == 2) return {};
+    return Act{Kind::kPut, list, {}, fmt::format("{} {:40}", done[0].value.value_or(""), item)};
+  };
+}
+
+// Reads a range, and writes one key of it according to how many it holds: the shape of a phantom.
+TxnWorkload::Plan TxnWorkload::toggle_within_quota() {
+  return [slot = key('q', random_.below(6))](const Acts& done) -> std::optional<Act> {
+    if (done.empty()) return Act{Kind::kScan, "!q", "!r"};
+    if (done.size() == 2) return {};
+    return done[0].rows.size() < 3 ? Act{Kind::kPut, slot, {}, "taken"}
+                                   : Act{Kind::kDelete, done[0].rows[0].first};
+  };
+}
+
+TxnWorkload::Plan TxnWorkload::audit() {
+  return [reverse = random_.chance(0.5)](const Acts& done) -> std::optional<Act> {
+    if (done.size() == 2) return {};
+    if (done.empty()) return Act{Kind::kScan, "!a", "!b"};
+    return Act{.kind = Kind::kScan, .key = "!", .end = "\"", .reverse = reverse};
+  };
+}
+
+Act TxnWorkload::any_act() {
+  const uint64_t slot = random_.below(kSlots);
+  Act act{std::array{Kind::kGet, Kind::kGet, Kind::kScan, Kind::kPut, Kind::kPut, Kind::kPut,
+                     Kind::kDelete, Kind::kDeleteRange}[random_.below(8)],
+          key('s', slot), key('s', slot + random_.below(12))};
+  if (act.kind == Kind::kPut)
+    act.value = fmt::format("{:{}}", ++moment_, random_.chance(0.9) ? 9 : 5000);
+  if (random_.chance(0.5)) act.limit = random_.between(1, 4);
+  act.reverse = random_.chance(0.5);
+  return act;
+}
+
+TxnWorkload::Plan TxnWorkload::anything() {
+  return [this, length = random_.between(1, 8)](const Acts& done) {
+    return done.size() < length ? std::optional(any_act()) : std::nullopt;
+  };
+}
+
+TxnWorkload::Run& TxnWorkload::begin(Plan plan) {
+  Run& run = runs_.emplace_back();
+  run.client = clients_[random_.below(clients_.size())];
+  run.plan = std::move(plan);
+  run.record.began = ++moment_;
+  run.snapshot = run.client->core().new_snapshot();
+  return run;
+}
+
+void TxnWorkload::advance(Run& run) {
+  while (std::optional<Act> act = run.plan(run.record.acts)) {
+    if (!perform(run, run.record.acts.emplace_back(*std::move(act)))) return;
+  }
+  conclude(run);
+}
+
+// Returns whether the act is done. If not, the run advances when it is.
+bool TxnWorkload::perform(Run& run, Act& act) {
+  protocol::WriteSet& writes = run.draft.writes();
+  if (act.kind == Kind::kScan) {
+    run.pager.emplace(KeyRange{act.key, act.end}, ScanOptions{act.limit, act.reverse}, &run.draft);
+    return scan_on(run), false;
+  }
+  if (act.kind == Kind::kDeleteRange) return writes.erase_range(act.key, act.end), true;
+  if (act.kind != Kind::kGet) return writes.set(act.key, act.value), true;
+  if (const auto own = writes.find(act.key)) return act.value = *own, true;
+
+  const auto done = [this, &run, &act](const ResultView& result) {
+    if (read_failed(run, result)) return;
+    if (result.ok()) act.value = result.value;
+    run.draft.note_read(act.key, result.version);
+    advance(run);
+  };
+  demand_queued(run.client->core().get(act.key, {}, done, &run.snapshot));
+  return false;
+}
+
+void TxnWorkload::scan_on(Run& run) {
+  while (const KeyValue* row = run.pager->next())
+    run.record.acts.back().rows.emplace_back(row->key, row->value);
+  if (!run.pager->needs_page()) return advance(run);
+  const auto done = [this, &run](const ResultView& page) {
+    if (read_failed(run, page)) return;
+    run.pager->take(client::copy_of(page));
+    scan_on(run);
+  };
+  demand_queued(run.client->core().scan(run.pager->next_scan(), {}, done, &run.snapshot));
+}
+
+bool TxnWorkload::read_failed(Run& run, const ResultView& result) {
+  if (result.ok() || result.status == Status::kNotFound) return false;
+  if (result.status == Status::kConflict) ++lost_snapshots_;
+  run.record.acts.pop_back();
+  end(run);
+  return true;
+}
+
+void TxnWorkload::conclude(Run& run) {
+  if (run.draft.writes().empty()) return end(run);
+  run.txn = run.draft.as_txn();
+  run.on_outcome = [](Run& own, const ResultView& result) { own.record.committed = result.ok(); };
+  commit(run);
+}
+
+// If a slot holds a guessed value, or none, it adds to an account; otherwise it does something
+// else.
+void TxnWorkload::one_shot() {
+  Run& run = begin({});
+  const Act guard{Kind::kGet,
+                  key('q', random_.below(6)),
+                  {},
+                  random_.chance(0.5) ? std::optional("taken") : std::nullopt};
+  const std::string account = key('a', random_.below(kAccounts));
+  const Act range{Kind::kDeleteRange, key('s', random_.below(kSlots)),
+                  key('s', random_.below(kSlots))};
+  (guard.value ? run.txn.if_value(guard.key, *guard.value) : run.txn.if_absent(guard.key));
+  run.txn.get(account)
+      .add(account, 1)
+      .get(account)
+      .otherwise()
+      .get(guard.key)
+      .del_range(range.key < range.end ? KeyRange{range.key, range.end} : KeyRange{"!", "!"});
+  run.on_outcome = [guard, account, range](Run& own, const ResultView& result) {
+    const auto seen = [&](size_t step, const std::string& name) {
+      const auto& found = result.steps.at(step);
+      return Act{Kind::kGet,
+                 name,
+                 {},
+                 found.found ? std::optional(std::string(found.value)) : std::nullopt};
+    };
+    own.record.committed = true;
+    if (!result.ok()) {
+      own.record.acts = {seen(0, guard.key), range};
+      if (own.record.acts[0].value == guard.value)
+        throw Violation("a true guard was taken for false");
+      return;
+    }
+    const int64_t sum = result.steps.at(1).sum;
+    if (sum != number_in(seen(0, account).value) + 1) throw Violation("an add gave a wrong sum");
+    own.record.acts = {
+        guard, seen(0, account), {Kind::kPut, account, {}, std::to_string(sum)}, seen(2, account)};
+  };
+  commit(run);
+}
+
+void TxnWorkload::commit(Run& run) {
+  if (run.id.empty()) run.id = std::to_string(++moment_);
+  const auto done = [this, &run](const ResultView& result) {
+    if (result.status == Status::kRefused)
+      throw Violation("a commit was refused: " + std::string(result.reason));
+    run.doubted |= result.status == Status::kUnknown;
+    if (result.ok() || result.status == Status::kConflict) {
+      ++(result.ok() ? commits_ : conflicts_);
+      run.on_outcome(run, result);
+      run.record.version = result.version;
+    } else if (run.doubted) {
+      run.client = clients_[random_.below(clients_.size())];
+      return commit(run);
+    }
+    end(run);
+  };
+  demand_queued(run.client->core().commit(run.txn, {run.id}, done));
+}
+
+// What a transaction read must make sense even if it did not commit.
+void TxnWorkload::end(Run& run) {
+  run.client->core().close(run.snapshot);
+  run.record.ended = ++moment_;
+  if (!run.record.committed) run.record.version = run.snapshot.version.value_or(Version{}).value;
+  if (run.record.committed || run.snapshot.version) records_.push_back(std::move(run.record));
+  runs_.remove_if([&](const Run& other) { return &other == &run; });
+}
+
+bool TxnWorkload::read_back(Duration limit) {
+  const auto idle = [&] { return runs_.empty(); };
+  if (!cluster_.run_until(idle, limit)) return false;
+  for (int attempt = 0; attempt < 10; ++attempt) {
+    const size_t before = records_.size();
+    advance(begin(audit()));
+    if (!cluster_.run_until(idle, limit)) return false;
+    if (records_.size() > before && records_.back().acts.size() == 2) return true;
+  }
+  return false;
+}
+
+void TxnWorkload::check() const {
+  const std::string complaint = check_strictly_serializable(records_);
+  if (!complaint.empty()) throw Violation(complaint);
+}
+
+}  // namespace ikada::sim

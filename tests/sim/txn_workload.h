@@ -1,0 +1,82 @@
+#pragma once
+
+#include <list>
+
+#include "client/pager.h"
+#include "tests/sim/cluster.h"
+#include "tests/sim/serializability.h"
+
+namespace ikada::sim {
+
+// Clients that run transfers, list appends, range reads and range deletes, as interactive and as
+// one-shot transactions. Each commit carries an id, and is sent again until its outcome is known.
+// Its keys sort before all of Workload's.
+class TxnWorkload final : public Actor {
+ public:
+  TxnWorkload(Cluster& cluster, size_t clients, Duration mean_pause);
+
+  Instant next_turn() const override { return next_turn_; }
+  void take_turn() override;
+
+  void stop() { next_turn_ = kNever; }
+
+  // Lets every transaction end, and then reads everything. Returns whether that came in time.
+  [[nodiscard]] bool read_back(Duration limit);
+
+  // Throws Violation unless the transactions were strictly serializable.
+  void check() const;
+
+  uint64_t commits() const { return commits_; }
+  uint64_t conflicts() const { return conflicts_; }
+  uint64_t lost_snapshots() const { return lost_snapshots_; }
+
+ private:
+  // Chooses a transaction's next act from those that it has done, or ends it.
+  using Plan = std::function<std::optional<Act>(const std::vector<Act>&)>;
+
+  struct Run {
+    SimClient* client;
+    Plan plan;
+    TransactionRecord record;
+    client::Snapshot snapshot;
+    client::Draft draft;
+    std::optional<client::Pager> pager;
+    Txn txn;
+    std::string id;
+    bool doubted = false;
+    std::function<void(Run&, const ResultView&)> on_outcome;
+  };
+
+  std::string key(char group, uint64_t number) const;
+  Plan transfer();
+  Plan append();
+  Plan toggle_within_quota();
+  Plan audit();
+  Act any_act();
+  Plan anything();
+
+  Run& begin(Plan plan);
+  void advance(Run& run);
+  bool perform(Run& run, Act& act);
+  void scan_on(Run& run);
+  bool read_failed(Run& run, const ResultView& result);
+  void conclude(Run& run);
+  void one_shot();
+  void commit(Run& run);
+  void end(Run& run);
+
+  Cluster& cluster_;
+  Random random_;
+  Duration mean_pause_;
+  Instant next_turn_;
+  std::string padding_;
+  std::vector<SimClient*> clients_;
+  std::list<Run> runs_;
+  std::vector<TransactionRecord> records_;
+  uint64_t moment_ = 0;
+  uint64_t commits_ = 0;
+  uint64_t conflicts_ = 0;
+  uint64_t lost_snapshots_ = 0;
+};
+
+}  // namespace ikada::sim
