@@ -7,6 +7,9 @@ namespace {
 
 constexpr Duration kSearchInterval = 10ms;
 
+// The first node to answer may be one that was removed long ago.
+constexpr uint64_t kSearchesBeforeSettling = 3;
+
 }  // namespace
 
 Router::Router(protocol::Transport& transport, std::vector<Address> seeds)
@@ -17,8 +20,18 @@ std::optional<Address> Router::address_of(NodeId node) const {
   return member != nullptr ? std::optional(member->address) : std::nullopt;
 }
 
+std::optional<Address> Router::any_node() const {
+  if (confirmed_) return leader_;
+  return best_ && searches_ > kSearchesBeforeSettling ? std::optional(best_->address)
+                                                      : std::nullopt;
+}
+
 void Router::handle(Address from, const protocol::Moved& moved) {
-  last_heard_ = from;
+  const Witness witness{from, {moved.term, moved.membership.index}, searches_};
+  if (!best_ || best_->address == from || witness.knowledge > best_->knowledge ||
+      searches_ - best_->heard_in_search > kSearchesBeforeSettling) {
+    best_ = witness;
+  }
   const bool from_leader = moved.sender == moved.leader && moved.term >= term_;
   if (from_leader || membership_.members.empty() || moved.membership.index > membership_.index) {
     membership_ = moved.membership;
@@ -27,6 +40,8 @@ void Router::handle(Address from, const protocol::Moved& moved) {
     term_ = moved.term;
     leader_ = from;
     confirmed_ = true;
+    best_ = witness;
+    best_->heard_in_search = searches_ = 0;
     return;
   }
   if (from == leader_ && moved.term >= term_) confirmed_ = false;
@@ -41,6 +56,7 @@ void Router::handle(Address from, const protocol::Moved& moved) {
 void Router::search(Instant now) {
   if (now < next_search_) return;
   next_search_ = now + kSearchInterval;
+  ++searches_;
   for (const Address seed : seeds_) send(seed, protocol::Locate{});
   for (const Member& member : membership_.members) {
     if (std::ranges::count(seeds_, member.address) == 0) send(member.address, protocol::Locate{});

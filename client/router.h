@@ -26,9 +26,9 @@ class Router {
 
   std::optional<Address> address_of(NodeId node) const;
 
-  // The leader, or without one the node that spoke last.
-  std::optional<Address> any_node() const { return confirmed_ ? leader_ : last_heard_; }
-  bool ever_answered() const { return last_heard_.has_value(); }
+  // The leader or, once searching has found none, the best-informed node that answers.
+  std::optional<Address> any_node() const;
+  bool ever_answered() const { return best_.has_value(); }
 
   void handle(Address from, const protocol::Moved& moved);
 
@@ -40,13 +40,20 @@ class Router {
   Instant next_search() const { return next_search_; }
 
  private:
+  struct Witness {
+    Address address;
+    std::pair<Term, Index> knowledge;  // its term, and the entry that set its membership
+    uint64_t heard_in_search;
+  };
+
   protocol::Transport& transport_;
   std::vector<Address> seeds_;
   Membership membership_;
   Term term_;
   std::optional<Address> leader_;
   bool confirmed_ = false;
-  std::optional<Address> last_heard_;
+  std::optional<Witness> best_;
+  uint64_t searches_ = 0;  // since the leader was last confirmed
   Instant next_search_;
 };
 

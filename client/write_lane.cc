@@ -12,8 +12,6 @@ constexpr Duration kPatiencePerByte = 60ns;
 // the next write an unknown outcome.
 constexpr Duration kIdleSessionLifetime = 10s;
 
-const size_t kMaxBodyBytes = kMaxEntryPayloadBytes - encoded_size(Command(Write{}));
-
 std::string_view why_unknown(const Router& router) {
   if (!router.leader()) return "no answer came in time; the write may have happened";
   return "the write may have happened: the leader answers probes but not this request; it lacks a "
@@ -33,7 +31,12 @@ bool may_return_values(const Operation& operation) {
 }  // namespace
 
 WriteLane::WriteLane(Router& router, const LaneOptions& options, uint64_t seed)
-    : router_(router), options_(options), random_(seed), nonce_(random_.next()) {}
+    : router_(router),
+      options_(options),
+      max_body_bytes_(entry_payload_limit(router.transport().max_unsplit_bytes()) -
+                      encoded_size(Command(Write{}))),
+      random_(seed),
+      nonce_(random_.next()) {}
 
 bool WriteLane::submit(const Operation& operation, Callback& done, Instant now) {
   const size_t bytes = encoded_size(operation);
@@ -41,7 +44,7 @@ bool WriteLane::submit(const Operation& operation, Callback& done, Instant now) 
   if (requests_.empty() && session_ && now - last_answer_ > kIdleSessionLifetime) lose_session();
   const bool alone = may_return_values(operation);
   if (requests_.empty() || alone || requests_.back().alone ||
-      !requests_.back().accepts(bytes, kMaxBodyBytes, now, options_)) {
+      !requests_.back().accepts(bytes, max_body_bytes_, now, options_)) {
     if (requests_.full()) return false;
     requests_.push().open(now + options_.timeout);
     requests_.back().alone = alone;

@@ -47,6 +47,7 @@ class WriteLane {
 
   Router& router_;
   LaneOptions options_;
+  size_t max_body_bytes_;
   Random random_;
   Pacer pacer_;
 

@@ -2,6 +2,7 @@
 
 // Every message that a Transport carries. docs/protocol.md describes the exchanges.
 
+#include <algorithm>
 #include <variant>
 
 #include "base/codec.h"
@@ -189,6 +190,14 @@ struct Envelope {
 
   static auto fields(auto& self) { return std::tie(self.shard, self.message); }
 };
+
+// What a message between replicas needs beside one entry's payload.
+constexpr size_t kAppendOverheadBytes = 72;
+
+// The most that an entry may hold if it is to reach the followers in one datagram.
+constexpr size_t entry_payload_limit(size_t max_unsplit_message_bytes) {
+  return std::min(kMaxEntryPayloadBytes, max_unsplit_message_bytes - kAppendOverheadBytes);
+}
 
 // Whether a decoded Read keeps to every limit.
 [[nodiscard]] bool well_formed(const Read& read);

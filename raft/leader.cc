@@ -24,11 +24,12 @@ Index Leader::append(EntryKind kind, Bytes payload) {
 }
 
 std::optional<Index> Leader::propose(Bytes command) {
-  const size_t entries = divide_up(command.size(), kMaxEntryPayloadBytes);
+  const size_t part_bytes = state_.options.entry_payload_bytes;
+  const size_t entries = divide_up(command.size(), part_bytes);
   if (transfer_ || !state_.host.has_room(command.size() + entries * kMaxEntryHeaderBytes))
     return {};
-  for (; command.size() > kMaxEntryPayloadBytes; command.remove_prefix(kMaxEntryPayloadBytes)) {
-    append(EntryKind::kPart, command.substr(0, kMaxEntryPayloadBytes));
+  for (; command.size() > part_bytes; command.remove_prefix(part_bytes)) {
+    append(EntryKind::kPart, command.substr(0, part_bytes));
   }
   return append(EntryKind::kCommand, command);
 }

@@ -12,6 +12,7 @@ struct Options {
   NodeId self;
   Timing timing;
   size_t window_bytes = 2 * kMiB;  // the most that is in flight to one follower
+  size_t entry_payload_bytes = kMaxEntryPayloadBytes;
 };
 
 // What the replica found on its disk.

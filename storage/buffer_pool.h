@@ -65,6 +65,7 @@ class BufferPool {
   Generation freeze() { return frozen_through_ = newest_; }
   bool frozen_pages_are_written() const;
 
+  Generation newest() const { return newest_; }
   size_t dirty_pages() const { return dirty_.size(); }
 
   // Starts to write the frozen pages, and enough others to keep some frames clean.

@@ -71,6 +71,14 @@ void Checkpointer::begin(Checkpoint checkpoint, BufferPool& pool) {
   write_meta_run();
 }
 
+void Checkpointer::begin_emptying(Generation newest) {
+  IKADA_ASSERT(!busy());
+  superblock_ = {.newest = newest};
+  next_ = std::make_shared<Checkpoint>();
+  stage_ = Stage::kSuperblock;
+  superblock_copies_.start_write(superblock_);
+}
+
 void Checkpointer::lay_out_meta_pages(Bytes contents) {
   meta_buffer_ = AlignedBuffer(meta_pages_.size() * kPageBytes);
   meta_pages_written_ = 0;

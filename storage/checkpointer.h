@@ -53,6 +53,9 @@ class Checkpointer {
 
   void begin(Checkpoint checkpoint, BufferPool& pool);
 
+  // Starts to replace the current checkpoint with that of an empty store, which frees its pages.
+  void begin_emptying(Generation newest);
+
   // Returns true once, when the checkpoint has become current.
   bool poll(const BufferPool& pool);
 

@@ -99,7 +99,7 @@ bool StateMachine::apply(Bytes entries, Listener& listener) {
 void StateMachine::prefetch(Bytes entries) {
   upcoming_.clear();
   next_upcoming_ = 0;
-  for (bool continues = command_.size() >= kMaxEntryPayloadBytes; !entries.empty();) {
+  for (bool continues = !command_.empty() && !write_; !entries.empty();) {
     const auto entry = take_front<Entry>(entries);
     const bool whole = !std::exchange(continues, entry.kind == EntryKind::kPart);
     if (!whole || entry.kind != EntryKind::kCommand) continue;

@@ -67,6 +67,13 @@ void Store::begin_rebuild() {
   damaged_since_rebuild_ = false;
 }
 
+void Store::give_up_checkpoint() {
+  IKADA_ASSERT(rebuilding_);
+  if (checkpoint().root.height == 0) return;
+  checkpointer_.begin_emptying(pool_.newest());
+  emptying_ = true;
+}
+
 void Store::note_damage(const Damage& damage) {
   damage_ = damage.what();
   damaged_since_rebuild_ = true;
@@ -78,6 +85,7 @@ void Store::poll(Instant now) {
   if (checkpointer_.poll(pool_)) {
     ++events_;
     scrubber_.note_new_checkpoint();
+    if (std::exchange(emptying_, false)) return;
     if (std::exchange(rebuilding_, false) && !damaged_since_rebuild_) damage_.clear();
   }
   if (damage_.empty() && !rebuilding_) scrubber_.poll(now);

@@ -49,6 +49,10 @@ class Store {
   // Empties the tree so that a snapshot can be put into it; the next checkpoint completes the
   // rebuild. Until then the last checkpoint stays whole. Not while checkpointing().
   void begin_rebuild();
+
+  // Makes room for a rebuild by giving up the last checkpoint.
+  void give_up_checkpoint();
+
   bool rebuilding() const { return rebuilding_; }
 
   // Empty, or what was found damaged. Only a rebuild that begins afterwards clears it.
@@ -79,6 +83,7 @@ class Store {
 
   size_t pins_ = 0;
   bool rebuilding_ = false;
+  bool emptying_ = false;
   bool damaged_since_rebuild_ = false;
   uint64_t events_ = 0;
 

@@ -68,15 +68,17 @@ void Census::give_up_if_hopeless(Instant now) {
   if (!hopeless_at_) hopeless_at_ = now + parts_.options.repair_patience;
   const std::vector<Member>& members = parts_.peers.members();
   const bool alone = members.size() == 1 && parts_.options.founders.size() == 1;
-  if (alone || now >= *hopeless_at_) {
-    throw Fatal(parts_.damage() + ", and no healthy peer is there to repair it from");
-  }
+  if (!alone && now < *hopeless_at_) return;
+  throw Fatal(parts_.damage() + ", and no healthy peer is there to repair it from" +
+              (alone ? "" : "; start the other nodes, and then this one as it is"));
 }
 
-NodeId Census::source_for(Index at_least, Instant now) const {
+std::optional<Census::Source> Census::source_for(Index at_least, Instant now) const {
   for (const auto& [node, answer] : answers_) {
     const bool recent = now - answer.at < parts_.options.timing.election_min;
-    if (recent && answer.reply.healthy && answer.reply.applied >= at_least) return node;
+    if (recent && answer.reply.healthy && answer.reply.applied >= at_least) {
+      return Source{node, answer.reply.applied};
+    }
   }
   return {};
 }

@@ -18,8 +18,13 @@ class Census {
   // Throws Fatal if this replica is damaged and no healthy peer answers.
   void advance(Instant now);
 
+  struct Source {
+    NodeId node;
+    Index applied;
+  };
+
   // A peer that lately said it could supply a snapshot this new.
-  NodeId source_for(Index at_least, Instant now) const;
+  std::optional<Source> source_for(Index at_least, Instant now) const;
 
   // The founders that this blank replica has not yet heard from.
   std::vector<NodeId> missing_founders() const;

@@ -13,7 +13,7 @@ constexpr Duration kCheckpointIntervalWhenFull = 50ms;
 
 }  // namespace
 
-void Compactor::advance(Instant now) {
+void Compactor::advance(Instant now, bool only_if_urgent) {
   const Index saved = parts_.store.checkpoint().index;
   if (std::exchange(seen_, saved) != saved) {
     ++parts_.counters.checkpoints;
@@ -23,11 +23,12 @@ void Compactor::advance(Instant now) {
   // Generous, since a replica that is being restored must hold all that is written meanwhile.
   parts_.host.set_log_overgrown(unsaved_bytes_ >
                                 4 * parts_.options.log_bytes + parts_.store.file_bytes());
-  if (!parts_.restoring() && checkpoint_due(now)) parts_.machine.request_checkpoint();
+  if (!parts_.restoring() && checkpoint_due(now, only_if_urgent))
+    parts_.machine.request_checkpoint();
   release_log();
 }
 
-bool Compactor::checkpoint_due(Instant now) const {
+bool Compactor::checkpoint_due(Instant now, bool only_if_urgent) const {
   const Index applied = parts_.machine.applied();
   if (parts_.store.checkpointing() || applied == seen_) return false;
   // Only a checkpoint frees the pages and the log that deletes have made needless.
@@ -35,7 +36,9 @@ bool Compactor::checkpoint_due(Instant now) const {
 
   const uint64_t most = parts_.options.log_bytes;
   const uint64_t threshold =
-      std::clamp(kLogPerDirtyByte * parts_.store.dirty_bytes(), most / kSmallShare, most);
+      only_if_urgent
+          ? most + most / 2
+          : std::clamp(kLogPerDirtyByte * parts_.store.dirty_bytes(), most / kSmallShare, most);
   return overdue() || (unsaved_bytes_ >= threshold &&
                        unsaved_bytes_ - parts_.log.bytes_after(applied) >= threshold);
 }

@@ -9,13 +9,13 @@ class Compactor {
  public:
   explicit Compactor(Parts& parts) : parts_(parts), seen_(parts.store.checkpoint().index) {}
 
-  void advance(Instant now);
+  void advance(Instant now, bool only_if_urgent);
 
   // Whether writes must wait for a checkpoint.
   bool overdue() const { return unsaved_bytes_ > 2 * parts_.options.log_bytes; }
 
  private:
-  bool checkpoint_due(Instant now) const;
+  bool checkpoint_due(Instant now, bool only_if_urgent) const;
   void release_log();
 
   Parts& parts_;

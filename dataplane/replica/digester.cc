@@ -4,10 +4,11 @@ namespace ikada::dataplane {
 namespace {
 
 constexpr size_t kBytesPerTurn = 128 * kKiB;
+constexpr Duration kRetryPatience = 30s;
 
 }  // namespace
 
-bool Digester::advance() {
+bool Digester::advance(Instant now) {
   if (parts_.restoring()) return job_.reset(), false;
 
   if (job_ && !job_->checkpoint && parts_.store.checkpoint().index == job_->digest.index) {
@@ -15,10 +16,14 @@ bool Digester::advance() {
     job_->cursor.emplace(parts_.store.tree().reader(), job_->checkpoint->root);
     job_->digest.hash = crc64(job_->checkpoint->state);
   }
-  const std::optional<uint64_t> nonce = parts_.machine.pending_verify();
-  if (nonce && parts_.machine.request_checkpoint()) {
+  if (const std::optional<uint64_t> nonce = parts_.machine.pending_verify()) {
+    if (parts_.machine.request_checkpoint()) {
+      job_ = Job{{*nonce, parts_.machine.applied()}};
+      retry_expected_until_ = {};
+    } else {
+      retry_expected_until_ = now + kRetryPatience;
+    }
     parts_.machine.clear_verify();
-    job_ = Job{{*nonce, parts_.machine.applied()}};
     return true;
   }
   return job_ && job_->checkpoint && hash_some();

@@ -20,7 +20,8 @@ struct Parts {
         machine(store, options.machine),
         peers(transport, options, log.outline()),
         host(log, peers, counters),
-        raft({options.id.node, options.timing, options.window_bytes},
+        raft({options.id.node, options.timing, options.window_bytes,
+              protocol::entry_payload_limit(transport.max_unsplit_bytes())},
              {log.vote(), log.marked_commit()}, host, random, clock.now()) {}
 
   // Whether the store must be replaced by a peer's snapshot before the log can be applied to it.

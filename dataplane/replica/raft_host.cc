@@ -3,7 +3,11 @@
 namespace ikada::dataplane {
 
 RaftHost::RaftHost(wal::Log& log, Peers& peers, protocol::Counters& counters)
-    : log_(log), peers_(peers), counters_(counters), max_append_bytes_(peers.max_append_bytes()) {}
+    : log_(log), peers_(peers), counters_(counters), max_append_bytes_(peers.max_append_bytes()) {
+  IKADA_ASSERT(protocol::entry_payload_limit(peers.transport().max_unsplit_bytes()) +
+                   kMaxEntryHeaderBytes <=
+               max_append_bytes_);
+}
 
 void RaftHost::append(Index index, const Entry& entry) {
   if (index <= log().last().index) ++counters_.truncations;

@@ -37,8 +37,11 @@ bool Reads::serve(Instant now) {
 }
 
 bool Reads::serve(RingQueue<Waiting>& queue, Instant now) {
+  // A replica that has never held the data would say that there is none.
+  const bool lacks_data =
+      parts_.blank() || (parts_.restoring() && parts_.store.checkpoint().index == Index{});
   // While a rebuild is under way it is the last checkpoint that is read, and that is whole.
-  const bool readable = parts_.store.readable_root() != nullptr &&
+  const bool readable = !lacks_data && parts_.store.readable_root() != nullptr &&
                         (parts_.store.rebuilding() || !parts_.machine.mid_transaction());
   size_t answered = 0;
   size_t blocked = 0;

@@ -124,11 +124,11 @@ bool Replica::serve(Instant now) {
   bool more = apply();
   guard([&] {
     more |= reads_.serve(now);
-    more |= digester_.advance();
+    more |= digester_.advance(now);
     snapshot_source_.advance(now);
   });
   more |= parts_.machine.snapshots().tidy(now);
-  compactor_.advance(now);
+  compactor_.advance(now, digester_.expects_retry(now));
   intake_.set_budget(compactor_.overdue());
   const bool behind = !parts_.restoring() && parts_.machine.next_index() <= parts_.raft.commit();
   apply_watchdog_.observe(parts_.machine.progress(), behind, now);

@@ -54,7 +54,11 @@ void Restorer::advance(Instant now) {
       std::max(transfer_->request.at_least, transfer_->index) < parts_.log.recovery_start()) {
     abandon();
   }
-  if (transfer_ && transfer_->kind == ChunkKind::kNotYet && now >= transfer_->expires) abandon();
+  if (transfer_ && now >= transfer_->expires) {
+    // Keys may have been deleted since a snapshot that did not fit was taken.
+    wants_newest_ = parts_.store.disk_full();
+    abandon();
+  }
   if (!transfer_) return begin(now);
 
   if (transfer_->kind == ChunkKind::kNotYet) {
@@ -65,14 +69,16 @@ void Restorer::advance(Instant now) {
     transfer_->expires = now + kPatience;
     ++transfer_->request.number;
     ask(now);
+  } else if (parts_.store.disk_full()) {
+    parts_.store.give_up_checkpoint();
   }
 }
 
 void Restorer::begin(Instant now) {
-  const Index at_least = parts_.log.recovery_start();
-  const NodeId source = census_.source_for(at_least, now);
+  const auto source = census_.source_for(parts_.log.recovery_start(), now);
   if (!source) return;
-  transfer_ = Transfer{source, {parts_.random.next(), 0, at_least}, now + kPatience};
+  const Index at_least = wants_newest_ ? source->applied : parts_.log.recovery_start();
+  transfer_ = Transfer{source->node, {parts_.random.next(), 0, at_least}, now + kPatience};
   ask(now);
 }
 

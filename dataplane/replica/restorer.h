@@ -43,6 +43,7 @@ class Restorer {
   Parts& parts_;
   const Census& census_;
   std::optional<Transfer> transfer_;
+  bool wants_newest_ = false;
   std::optional<bool> publishing_repair_;  // set while the snapshot's checkpoint is being written
 };
 

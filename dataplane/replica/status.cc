@@ -20,15 +20,17 @@ NodeId Replica::starved_follower() const {
 
 Condition Replica::condition() const {
   if (parts_.damaged()) return Condition::kRepairing;
-  if (parts_.disk_full()) return Condition::kDiskFull;
-  if (stalled()) return Condition::kDiskStalled;
   if (parts_.restoring()) return Condition::kRestoring;
+  if (stalled()) return Condition::kDiskStalled;
+  if (parts_.disk_full()) return Condition::kDiskFull;
   if (starved_follower()) return Condition::kEntriesLost;
   if (!parts_.blank()) return Condition::kHealthy;
   return parts_.options.founders.empty() ? Condition::kJoining : Condition::kFounding;
 }
 
 std::string Replica::describe_condition() const {
+  const std::string& full_file = parts_.log.disk_full() ? parts_.log.name() : parts_.store.name();
+  std::string no_room = parts_.disk_full() ? "no room to grow " + full_file : "";
   switch (condition()) {
     case Condition::kFounding: {
       std::string missing;
@@ -39,11 +41,12 @@ std::string Replica::describe_condition() const {
                  : "a new cluster needs all its nodes once; no word from node" + missing;
     }
     case Condition::kRepairing:
-      return parts_.damage();
+      return parts_.damage() + (no_room.empty() ? "" : "; " + no_room);
+    case Condition::kRestoring:
     case Condition::kDiskFull:
-      return "no room to grow " +
-             (parts_.log.disk_full() ? parts_.log.name() : parts_.store.name());
+      return no_room;
     case Condition::kDiskStalled:
+      if (!no_room.empty()) return no_room;
       return "no progress on " +
              (log_watchdog_.stalled() ? parts_.log.name() : parts_.store.name());
     case Condition::kEntriesLost:

@@ -155,6 +155,35 @@ TEST(Availability, APathThatDropsLargeDatagramsIsNamedAndALowerMtuCuresIt) {
   s.verify();
 }
 
+TEST(Availability, VerifyingDuringACheckpointHoldsUpNoWrite) {
+  Scenario s;
+  s.fill(5);
+  for (SimNode& node : s.nodes()) node.pages.hung = true;
+  s.admin.verify();
+  s.admin.verify();
+  EXPECT_LT(slowest_of_puts(s, 5), 1ms);
+}
+
+TEST(Reads, ThatMayBeStaleAreNotAnsweredByARemovedOrABlankNode) {
+  Scenario s;
+  ASSERT_TRUE(s.put("k", "old").ok());
+  std::vector<Member> members = s.admin.members();
+  members.pop_back();
+  s.admin.change_membership(members);
+  s.run_for(1s);
+  ASSERT_TRUE(s.put("k", "new").ok());
+  std::string seen;
+  ASSERT_TRUE(s.add_client(1s).core().get("k", {.stale = true},
+                                          [&](const ResultView& result) { seen = result.value; }));
+  s.run_for(100ms);
+  EXPECT_EQ(seen, "new");
+
+  for (SimNode& node : s.nodes()) node.kill();
+  s.nodes().front().wipe();
+  s.nodes().front().start();
+  EXPECT_EQ(s.get("k", {.stale = true}).status, Status::kUnavailable);
+}
+
 TEST(Reads, ALeaderThatAppliesLateWaitsRatherThanTurnTimeBack) {
   dataplane::ReplicaOptions options = small_options();
   options.disk_patience = 10s;

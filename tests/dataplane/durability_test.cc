@@ -200,7 +200,8 @@ TEST(Durability, ASnapshotIsNeverPiecedTogetherFromTwoCheckpoints) {
   const auto transfer =
       decode<dataplane::ChunkRequest>(Bytes(last).substr(last.size() - 24))->transfer;
 
-  send(dataplane::Chunk{transfer, 0, dataplane::ChunkKind::kState, Index{2}, {encode(storage::Ledger{})}});
+  send(dataplane::Chunk{
+      transfer, 0, dataplane::ChunkKind::kState, Index{2}, {encode(storage::Ledger{})}});
   ASSERT_TRUE(s.b().parts().store.rebuilding());
   send(dataplane::Chunk{transfer, 1, dataplane::ChunkKind::kLastRows, Index{3}});
   EXPECT_EQ(s.b().counters().snapshots_installed, 0);
@@ -217,6 +218,19 @@ TEST(Durability, ACheckpointNewerThanTheWholeLogIsNoObstacle) {
   EXPECT_GT(s.a().parts().store.checkpoint().index, s.a().parts().log.outline().last().index);
   s.fill(5, "newer");
   s.verify();
+}
+
+TEST(Durability, AReplicaWithNoRoomForASecondCopyStillRestores) {
+  Scenario s;
+  s.fill(3000);
+  s.verify();
+  s.c().kill();
+  s.fill(3000, std::string(1000, 'n'));
+  ASSERT_LT(s.c().pages.size(), 2 * s.a().parts().store.checkpoint().root.keys * 1500);
+  s.c().disk.full = true;
+  s.c().start();
+  s.await([&] { return s.c().counters().snapshots_installed == 1; }, "a restore");
+  EXPECT_EQ(s.get("key2999", from(s.c())).value, std::string(1000, 'n'));
 }
 
 TEST(Durability, AFullDiskRefusesWritesButNotReadsDeletesOrRestartsAndThenRecovers) {

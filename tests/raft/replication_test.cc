@@ -206,6 +206,13 @@ TEST(Replication, CarriesTermsAndIndexesPast31And32Bits) {
   }
 }
 
+TEST(Replication, SplitsACommandIntoEntriesThatFitADatagram) {
+  Group group(1);
+  ASSERT_TRUE(group.elect(1));
+  EXPECT_EQ(group.propose(1, std::string(kMaxEntryPayloadBytes, 'x')), 2);
+  EXPECT_EQ(group.propose(1, std::string(kMaxEntryPayloadBytes + 1, 'x')), 4);
+}
+
 TEST(Messages, ThatNoReplicaCouldHaveSentAreMalformed) {
   const auto with = [](const std::string& entries) {
     return well_formed(Append{{2}, 0, {{1}, {1}}, {}, {entries}});

@@ -46,7 +46,8 @@ bool explains(const std::vector<RegisterCall>& calls, const std::vector<size_t>&
     const RegisterCall& call = calls[i];
     const bool known = call.ended != RegisterCall::kUnknown;
     if (!known && (left_out >> i & 1) != 0) continue;
-    if (call.ended < (latest_start = std::max(latest_start, call.began))) return false;
+    latest_start = std::max(latest_start, call.began);
+    if (call.ended < latest_start) return false;
     if (known && call.kind == Kind::kDelete && call.succeeded != value.has_value()) return false;
     if (call.kind != Kind::kRead)
       value = call.kind == Kind::kAdd ? value.value_or(0) + *call.input : call.input;
