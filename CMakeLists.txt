@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Ikada VERSION 0.1.0 LANGUAGES CXX)
 
 option(IKADA_TESTS "Build the tests and the simulator" ON)
+option(IKADA_CLIENT_ONLY "Build only the client libraries, which need no DPDK or liburing" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -12,15 +13,22 @@ add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
                     -Wno-missing-field-initializers)
 
 find_package(PkgConfig REQUIRED)
+find_package(tl-expected REQUIRED)
+pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
+
+foreach(folder base protocol client)
+  add_subdirectory(${folder})
+endforeach()
+if(IKADA_CLIENT_ONLY)
+  return()
+endif()
+
 find_package(absl REQUIRED)
 find_package(Boost REQUIRED)
 find_package(fmt REQUIRED)
 find_package(spdlog REQUIRED)
-find_package(tl-expected REQUIRED)
-pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
-pkg_check_modules(uring REQUIRED IMPORTED_TARGET liburing)
 
-foreach(folder base protocol raft wal storage client dataplane cli bench)
+foreach(folder raft wal storage dataplane cli bench)
   add_subdirectory(${folder})
 endforeach()
 

@@ -4,5 +4,8 @@ add_library(ikada_base address.cc aligned_buffer.cc assert.cc crc32c.cc entry.cc
 target_include_directories(ikada_base PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(ikada_base PUBLIC tl::expected PRIVATE PkgConfig::isal)
 
-add_library(ikada_uring io/uring_disk.cc)
-target_link_libraries(ikada_uring PUBLIC ikada_base PRIVATE PkgConfig::uring)
+if(NOT IKADA_CLIENT_ONLY)
+  pkg_check_modules(uring REQUIRED IMPORTED_TARGET liburing)
+  add_library(ikada_uring io/uring_disk.cc)
+  target_link_libraries(ikada_uring PUBLIC ikada_base PRIVATE PkgConfig::uring)
+endif()

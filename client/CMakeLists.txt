@@ -1,7 +1,7 @@
 add_library(ikada_client admin.cc client.cc core.cc read_lane.cc router.cc settings_file.cc
                          socket.cc toml_table.cc write_lane.cc)
-target_sources(ikada_client PRIVATE connection.cc cursor.cc draft.cc pager.cc results.cc
-                                    transaction.cc txn.cc)
+target_sources(ikada_client PRIVATE connection.cc cursor.cc draft.cc pager.cc pipeline.cc
+                                    results.cc transaction.cc txn.cc)
 add_library(Ikada::client ALIAS ikada_client)
 target_include_directories(ikada_client PUBLIC include)
 target_link_libraries(ikada_client PUBLIC ikada_protocol)
@@ -9,3 +9,5 @@ target_link_libraries(ikada_client PUBLIC ikada_protocol)
 # toml++ is compiled in from its headers, so that programs need no library of it at run time.
 find_path(TOMLPLUSPLUS_INCLUDE_DIR toml++/toml.h REQUIRED)
 target_include_directories(ikada_client SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE_DIR})
+
+add_subdirectory(c)

@@ -16,6 +16,7 @@ readonly build_packages=(
   nlohmann-json3-dev
   librte-mempool-ring23 librte-net-af-packet23 librte-net-af-xdp23 librte-net-ring23
   librte-net-tap23
+  python3-pip python3-setuptools python3-venv python3-wheel
   e2fsprogs ethtool iproute2 iputils-ping mount util-linux
 )
 
