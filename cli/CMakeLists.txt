@@ -5,8 +5,9 @@ find_package(nlohmann_json REQUIRED)
 add_library(ikada_cli add_member.cc advice.cc cluster.cc data.cc dev.cc exit.cc folders.cc init.cc
                       json.cc members.cc node_options.cc process.cc status.cc survey.cc text.cc
                       verify.cc virtual_network.cc)
+target_sources(ikada_cli PRIVATE dump.cc input.cc json_input.cc progress.cc)
 target_link_libraries(ikada_cli PUBLIC ikada_client fmt::fmt
-                                PRIVATE absl::cleanup nlohmann_json::nlohmann_json)
+                                PRIVATE absl::cleanup Boost::boost nlohmann_json::nlohmann_json)
 
 add_executable(ikada main.cc serve.cc)
 target_compile_definitions(ikada PRIVATE IKADA_VERSION="${PROJECT_VERSION}")

@@ -51,12 +51,6 @@ void init(const NewCluster& cluster);
 void serve(const std::filesystem::path& folder);
 void dev(const NewCluster& cluster);
 
-void put(const ClientOptions& options, const std::string& key, const std::string& value);
-void get(const ClientOptions& options, const std::string& key, bool raw);
-void del(const ClientOptions& options, const std::string& key);
-void add(const ClientOptions& options, const std::string& key, const std::string& amount);
-void scan(const ClientOptions& options, const std::string& prefix);
-
 void status(const ClientOptions& options);
 void verify(const ClientOptions& options);
 

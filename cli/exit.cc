@@ -5,7 +5,6 @@
 #include "cli/text.h"
 
 namespace ikada::cli {
-namespace {
 
 Exit exit_for(Status status) {
   switch (status) {
@@ -23,8 +22,6 @@ Exit exit_for(Status status) {
   }
   return Exit::kUnknown;
 }
-
-}  // namespace
 
 Result succeeded(Result result) {
   if (!result.ok()) throw Failure(exit_for(result.status), std::string(result.reason));

@@ -11,7 +11,7 @@ namespace ikada::cli {
 // The exit statuses that scripts rely on.
 enum class Exit {
   kDone = 0,
-  kNo = 1,           // no such key, or the replicas differ
+  kNo = 1,           // no such key, a guard was false, or the replicas differ
   kRefused = 2,      // bad usage or bad input
   kUnavailable = 3,  // it did not happen
   kUnknown = 4,      // it may have happened
@@ -29,6 +29,8 @@ class Failure : public std::runtime_error {
 };
 
 [[noreturn]] inline void refuse(const std::string& why) { throw Failure(Exit::kRefused, why); }
+
+Exit exit_for(Status status);
 
 // Throws the Failure that matches an operation's outcome, unless it happened.
 Result succeeded(Result result);

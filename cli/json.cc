@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "cli/text.h"
@@ -17,6 +18,8 @@ void print(const Json& json) {
 }
 
 bool is_utf8(const Json& text) {
+  const auto is_ascii = [](unsigned char byte) { return byte < 0x80; };
+  if (std::ranges::all_of(text.get_ref<const std::string&>(), is_ascii)) return true;
   return text.dump(-1, ' ', false, Json::error_handler_t::replace) ==
          text.dump(-1, ' ', false, Json::error_handler_t::ignore);
 }
@@ -29,6 +32,24 @@ void set_bytes(Json& object, const std::string& name, std::string_view bytes) {
     const std::vector<unsigned char> codes(bytes.begin(), bytes.end());
     object[name + "_hex"] = fmt::format("{:02x}", fmt::join(codes, ""));
   }
+}
+
+Json describe(std::string_view key, std::string_view value) {
+  Json json;
+  set_bytes(json, "key", key);
+  set_bytes(json, "value", value);
+  return json;
+}
+
+Json describe(StepKind kind, const BasicStep<std::string>& step) {
+  Json json{{"op", kStepNames[static_cast<size_t>(kind)]}};
+  if (kind == StepKind::kGet || kind == StepKind::kDel) json["found"] = step.found;
+  if (kind == StepKind::kAdd) json["value"] = step.sum;
+  if (kind == StepKind::kGet && step.found) {
+    set_bytes(json, "value", step.value);
+    json["version"] = step.version;
+  }
+  return json;
 }
 
 Json leader_of(const Survey& survey) {
@@ -73,12 +94,22 @@ void print_write_json(uint64_t version, std::optional<int64_t> sum) {
 }
 
 void print_row_json(const BasicRow<std::string_view>& row) {
-  Json json;
-  set_bytes(json, "key", row.key);
-  set_bytes(json, "value", row.value);
+  Json json = describe(row.key, row.value);
   json["version"] = row.version;
   print(json);
 }
+
+void print_pair_json(std::string_view key, std::string_view value) { print(describe(key, value)); }
+
+void print_txn_json(const Result& result, const std::vector<StepKind>& branch) {
+  Json steps = Json::array();
+  for (size_t i = 0; i < std::min(branch.size(), result.steps.size()); ++i) {
+    steps.push_back(describe(branch[i], result.steps[i]));
+  }
+  print({{"succeeded", result.ok()}, {"version", result.version}, {"steps", std::move(steps)}});
+}
+
+void print_load_json(uint64_t rows) { print({{"rows", rows}}); }
 
 void print_status_json(const Survey& survey, const std::vector<Member>& members) {
   Json shard{{"id", 0},

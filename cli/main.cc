@@ -2,6 +2,8 @@
 
 #include "cli/command_line.h"
 #include "cli/commands.h"
+#include "cli/data.h"
+#include "cli/text.h"
 
 namespace ikada::cli {
 namespace {
@@ -16,6 +18,13 @@ struct Arguments {
   std::string address;
   NodeId node;
   bool raw = false;
+  std::string path;
+  std::string request_id;
+  Selection keys;
+  bool all_keys = false;
+  ScanOptions scan;
+
+  WriteOptions write() const { return {.id = request_id}; }
 };
 
 const CLI::Range kNodeIds(1U, std::numeric_limits<uint32_t>::max());
@@ -95,28 +104,72 @@ CLI::App* add_client_command(CLI::App& parent, const char* name, const char* des
       ->callback(std::move(run));
 }
 
-void add_data_commands(CLI::App& app, Arguments& args) {
-  const auto keyed = [&](const char* name, const char* description, std::function<void()> run) {
+CLI::App* with_key(CLI::App* command, std::string& key) {
+  command->add_option("KEY", key, "Put -- before one that starts with a dash")->required();
+  return command;
+}
+
+CLI::App* with_selection(CLI::App* command, Selection& keys) {
+  command->add_option("PREFIX", keys.prefix, "Only the keys that start with this");
+  command->add_option("--begin", keys.bounds.begin, "Only this key and those after it");
+  command->add_option("--end", keys.bounds.end, "Only the keys before this one");
+  return command;
+}
+
+CLI::App* with_file(CLI::App* command, std::string& path) {
+  command->add_option("FILE", path, "The file, or - for standard input")->required();
+  return command;
+}
+
+void add_write_commands(CLI::App& app, Arguments& args) {
+  const auto writer = [&](const char* name, const char* description, std::function<void()> run) {
     CLI::App* command = add_client_command(app, name, description, std::move(run));
-    command->add_option("KEY", args.key, "Put -- before one that starts with a dash")->required();
+    command->add_option("--id", args.request_id, "A name for this write: a repeat changes nothing")
+        ->check(kNotEmpty);
     return command;
   };
-  keyed("put", "Set a key's value", [&] { put(args.client, args.key, args.value); })
+  const auto run_put = [&] { put(args.client, args.key, args.value, args.write()); };
+  with_key(writer("put", "Set a key's value", run_put), args.key)
       ->add_option("VALUE", args.value, "The value, or - for standard input")
       ->required();
-  CLI::App* getter = keyed("get", "Print a value", [&] { get(args.client, args.key, args.raw); });
-  getter->add_flag("--raw", args.raw, "Print no newline after the value");
-  keyed("del", "Delete a key", [&] { del(args.client, args.key); });
-  keyed("add", "Add to a number and print the sum", [&] { add(args.client, args.key, args.value); })
+  const auto run_del = [&] { del(args.client, args.key, args.write()); };
+  with_key(writer("del", "Delete a key", run_del), args.key);
+  const auto run_add = [&] { add(args.client, args.key, args.value, args.write()); };
+  with_key(writer("add", "Add to a number and print the sum", run_add), args.key)
       ->add_option("N", args.value, "A whole number, which may be negative")
       ->required();
-  CLI::App* scanner = add_client_command(app, "scan", "Print keys and values, in key order",
-                                         [&] { scan(args.client, args.key); });
-  scanner->add_option("PREFIX", args.key, "Only the keys that start with this");
-  for (CLI::App* reader : {getter, scanner}) {
-    reader->add_flag("--stale", args.client.read.stale,
-                     "Accept old data; works without a majority");
-  }
+  const auto run_range = [&] { del_range(args.client, args.keys, args.all_keys, args.write()); };
+  with_selection(writer("del-range", "Delete many keys at once", run_range), args.keys)
+      ->add_flag("--all", args.all_keys, "Every key");
+  const auto run_txn = [&] { txn(args.client, args.path, args.write()); };
+  with_file(writer("txn", "Run a transaction that is written in JSON", run_txn), args.path);
+  const auto run_load = [&] { load(args.client, args.path); };
+  with_file(add_client_command(app, "load", "Write the rows of a dump", run_load), args.path);
+}
+
+void add_read_commands(CLI::App& app, Arguments& args) {
+  const auto reader = [&](const char* name, const char* description, std::function<void()> run) {
+    CLI::App* command = add_client_command(app, name, description, std::move(run));
+    command->add_flag("--stale", args.client.read.stale,
+                      "Accept old data; works without a majority");
+    return command;
+  };
+  const auto run_get = [&] { get(args.client, args.key, args.raw); };
+  with_key(reader("get", "Print a value", run_get), args.key)
+      ->add_flag("--raw", args.raw, "Print no newline after the value");
+  const auto run_dump = [&] { dump(args.client, args.keys); };
+  with_selection(reader("dump", "Print one snapshot as JSON Lines", run_dump), args.keys);
+
+  const auto run_scan = [&] { scan(args.client, args.keys, args.scan); };
+  CLI::App* scanner = reader("scan", "Print keys and values, in key order", run_scan);
+  with_selection(scanner, args.keys)->add_flag("--reverse", args.scan.reverse, "Last key first");
+  const auto set_limit = [&](const std::string& word) {
+    const int64_t limit = parse_integer(word).value_or(-1);
+    if (limit < 0) refuse("--limit must be a whole number, 0 or more");
+    args.scan.limit = limit;
+  };
+  scanner->add_option_function<std::string>("--limit", set_limit, "At most this many keys")
+      ->type_name("N");
 }
 
 CLI::App* with_node(CLI::App* command, NodeId& node) {
@@ -169,7 +222,8 @@ void parse_and_run(int argc, char** argv) {
   app.require_subcommand(0, 1);
   add_client_options(app, args.client);
   add_node_commands(app, args.cluster);
-  add_data_commands(app, args);
+  add_write_commands(app, args);
+  add_read_commands(app, args);
   add_admin_commands(app, args);
   if (parse_command_line(app, argc, argv) && app.get_subcommands().empty()) {
     refuse("name a command\n\n" + app.help());

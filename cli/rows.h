@@ -6,18 +6,16 @@
 
 namespace ikada::cli {
 
-using RowVisitor = std::function<void(const BasicRow<std::string>&)>;
+using RowVisitor = std::function<void(const KeyValue&)>;
 
-// Visits the keys that start with `prefix`, holding one page at a time. Throws a Failure.
-inline void for_each_row(Client& client, std::string_view prefix, ReadOptions options,
-                         const RowVisitor& visit) {
-  constexpr uint32_t kRowsPerPage = 4096;
-  for (KeyRange range = KeyRange::with_prefix(prefix);;) {
-    const Result page = succeeded(client.scan(range, kRowsPerPage, options));
-    for (const auto& row : page.rows) visit(row);
-    if (!page.more) return;
-    range.resume_after(page.rows.back().key);
-  }
+// Visits every row. Throws a Failure if the cursor does not reach its end.
+inline void for_each_row(Cursor cursor, const RowVisitor& visit) {
+  while (const KeyValue* row = cursor.next()) visit(*row);
+
+  // To a script, the status of a conflict would read as "there is no such key".
+  const Result& end = cursor.result();
+  if (end.status == Status::kConflict) throw Failure(Exit::kUnavailable, std::string(end.reason));
+  succeeded(end);
 }
 
 }  // namespace ikada::cli

@@ -152,7 +152,7 @@ void ClusterTest::expect_filled(NodeId node, uint64_t keys, size_t value_bytes) 
 void ClusterTest::for_each_row(NodeId node, const std::string& prefix,
                                const cli::RowVisitor& visit) {
   Client reader = client();
-  cli::for_each_row(reader, prefix, {.from = node.value}, visit);
+  cli::for_each_row(reader.cursor(KeyRange::with_prefix(prefix), {}, {.from = node.value}), visit);
 }
 
 void ClusterTest::expect_everywhere(Writer& writer) {
