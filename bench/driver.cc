@@ -5,6 +5,7 @@
 #include "base/ring_queue.h"
 #include "bench/client_pool.h"
 #include "bench/dataset.h"
+#include "bench/transfers.h"
 
 namespace ikada::bench {
 namespace {
@@ -53,13 +54,14 @@ class Driver {
     size_t client;
     uint64_t key;
     Instant due;
+    Transfer transfer;
   };
 
   // Finding the leader and opening a session happen once, so they are kept out of the timing.
   bool connect() {
     for (size_t client = 0; client < pool_.size() && outcome_.errors == 0; ++client) {
-      const Result result = pool_[client].put(dataset_.key(0), dataset_.value(0));
-      if (!result.ok()) count_error(result.status, result.reason);
+      const Result result = pool_[client].del("no such key");
+      if (result.status != Status::kNotFound) count_error(result.status, result.reason);
     }
     return outcome_.errors == 0;
   }
@@ -95,19 +97,28 @@ class Driver {
 
   // Returns false if nothing is due, or the slot's client has no room.
   bool start(Slot& slot) {
+    if (slot.transfer.under_way()) return send(slot);
     slot.due = next_due();
     if (over() || slot.due > now_) return false;
+    if (plan_.workload == Workload::kTransfer) {
+      slot.transfer.begin(random_, plan_.keys);
+      ++started_;
+      return send(slot);
+    }
     slot.key = plan_.workload == Workload::kLoad ? started_ : random_.below(plan_.keys);
+    const bool queued = send(slot);
+    if (queued) ++started_;
+    return queued;
+  }
 
+  bool send(Slot& slot) {
     // Two pointers fit inside a std::function, so this allocates nothing.
     const auto done = [this, &slot](const ResultView& result) { finish(slot, result); };
     Client& client = pool_[slot.client];
+    if (slot.transfer.under_way()) return slot.transfer.send(client, dataset_, txn_, done);
     const std::string_view key = dataset_.key(slot.key);
-    const bool queued = plan_.workload == Workload::kGet
-                            ? client.get(key, {}, done)
-                            : client.put(key, dataset_.value(slot.key), done);
-    if (queued) ++started_;
-    return queued;
+    return plan_.workload == Workload::kGet ? client.get(key, {}, done)
+                                            : client.put(key, dataset_.value(slot.key), done);
   }
 
   void finish(Slot& slot, const ResultView& result) {
@@ -115,12 +126,14 @@ class Driver {
       answers_until_reading_ = kAnswersPerClockReading - 1;
       now_ = Instant::clock::now();
     }
-    if (is_wrong_read(slot, result)) {
+    if (slot.transfer.under_way() ? !slot.transfer.receive(result) : is_wrong_read(slot, result)) {
       ++outcome_.wrong_reads;
       count_error(Status::kNotFound, "a read did not find the value that was written");
+    } else if (result.status == Status::kConflict) {
+      ++outcome_.conflicts;
     } else if (!result.ok()) {
       count_error(result.status, result.reason);
-    } else {
+    } else if (!slot.transfer.under_way()) {
       latencies_.record(now_ - slot.due);
     }
     if (!start(slot)) idle_.push() = &slot;
@@ -139,6 +152,7 @@ class Driver {
   const Plan plan_;
   ClientPool pool_;
   Dataset dataset_;
+  Txn txn_;
   Random random_{fresh_seed()};
   std::vector<Slot> slots_;
   RingQueue<Slot*> idle_;

@@ -12,6 +12,7 @@ namespace ikada::bench {
 enum class Workload : uint8_t {
   kPut,
   kGet,
+  kTransfer,
   kLoad,  // puts every key once, in order, however long that takes; stops at the first error
 };
 
@@ -28,6 +29,7 @@ struct Plan {
 
 struct Outcome {
   Latencies::Summary acknowledged;
+  uint64_t conflicts = 0;  // transfers whose guards were false: neither acknowledged nor errors
   uint64_t errors = 0;
   uint64_t wrong_reads = 0;  // among the errors
   uint64_t unsent = 0;       // were due at the given rate, but never found room in flight
