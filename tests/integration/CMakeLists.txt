@@ -1,5 +1,9 @@
+add_library(ikada_cluster_fixture fixture.cc writer.cc)
+target_compile_options(ikada_cluster_fixture PRIVATE -O1)
+target_link_libraries(ikada_cluster_fixture PUBLIC ikada_test_programs ikada_load ikada_node)
+
 ikada_test(integration_test
-           SOURCES bad_input_test.cc commands_test.cc fixture.cc membership_test.cc
-                   replication_test.cc storage_fault_test.cc writer.cc
-           LIBRARIES ikada_test_programs ikada_load ikada_node)
+           SOURCES bad_input_test.cc commands_test.cc membership_test.cc replication_test.cc
+                   storage_fault_test.cc
+           LIBRARIES ikada_cluster_fixture)
 add_dependencies(integration_test ikada ikada-bench)
