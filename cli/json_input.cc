@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <boost/algorithm/hex.hpp>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "base/limits.h"
 #include "cli/exit.h"
@@ -38,6 +39,22 @@ Json parse_json(std::string_view text, std::string_view after) {
     }
     refuse("not JSON: " + shortened(why));
   }
+}
+
+// The parser keeps only the last of two fields with one name, which could drop a guard unseen.
+void refuse_repeated_fields(std::string_view valid_json) {
+  using Event = Json::parse_event_t;
+  std::vector<std::set<std::string>> open_objects;
+  std::ignore = Json::parse(valid_json, [&](int, Event event, const Json& parsed) {
+    if (event == Event::object_start) open_objects.emplace_back();
+    if (event == Event::object_end) open_objects.pop_back();
+    if (event == Event::key && !open_objects.back().insert(parsed.get<std::string>()).second) {
+      refuse("the field \"" + shortened(parsed.get<std::string>()) +
+             "\" comes twice in one object");
+    }
+    // Objects are dropped: with a callback, the parser searches a list anew for each that it keeps.
+    return event != Event::object_end;
+  });
 }
 
 // A JSON object whose fields are taken out one by one, so that what is left is unexpected.
@@ -201,6 +218,7 @@ TxnFile parse_txn(std::string_view text) {
   file.txn.otherwise();
   fields.each("else", [&](Fields& step) { file.otherwise.push_back(add_step(file.txn, step)); });
   fields.finish();
+  refuse_repeated_fields(text);
   return file;
 }
 

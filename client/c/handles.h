@@ -6,6 +6,7 @@
 #include <ikada/ikada.h>
 
 #include <array>
+#include <new>
 
 struct ikada_client {
   ikada::Client client;
@@ -70,7 +71,7 @@ bool completes(auto call) noexcept {
 template <class Handle>
 Handle* new_handle(auto make) noexcept {
   Handle* handle = nullptr;
-  completes([&] { handle = new Handle{make()}; });
+  completes([&] { handle = new (std::nothrow) Handle{make()}; });
   return handle;
 }
 

@@ -49,6 +49,7 @@ TEST_F(DataCommands, TxnNamesThePlaceOfAMistakeAndDoesNothing) {
   const std::pair<std::string, std::string> mistakes[] = {
       {put + ",\n]}", "line 2, column 1"},
       {put + R"(], "iff": []})", R"(unexpected field "iff")"},
+      {put + R"(], "then": []})", R"("then" comes twice)"},
       {put + R"(], "if": {}})", R"("if" must be a list)"},
       {put + R"(], "if": [{"key": "k"}]})", "if[0]: a guard needs"},
       {put + R"(], "if": [{"key": "k", "version": -1}]})", R"(if[0]: "version" must be)"},
