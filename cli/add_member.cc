@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "cli/advice.h"
 #include "cli/exit.h"
 #include "cli/folders.h"
+#include "cli/key_files.h"
 #include "cli/members.h"
 #include "cli/text.h"
 #include "client/settings_file.h"
@@ -27,7 +27,7 @@ class Admission {
   Admission(const ClientOptions& options, const NewMember& request)
       : options_(options),
         request_(request),
-        settings_(options.settings()),
+        settings_(options.admin_settings()),
         deadline_(options.patient_deadline()),
         cluster_(settings_) {}
 
@@ -88,8 +88,8 @@ class Admission {
         plan.options.set(option.name, *setting);
       }
     }
+    plan.keys = keys_beside(options_.config, settings_);
     create_node(plan);
-    warn_unless_loopback({address_});
   }
 
   Incarnation await_start(NodeId id) {

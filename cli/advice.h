@@ -4,14 +4,10 @@
 
 #include <filesystem>
 #include <string>
-#include <vector>
-
-#include "base/address.h"
 
 namespace ikada::cli {
 
 void advise_on_voters(size_t voters);
-void warn_unless_loopback(const std::vector<Address>& addresses);
 
 // The shell command that points later ones at the cluster in `folder`.
 std::string export_line(const std::filesystem::path& folder);

@@ -20,6 +20,7 @@ struct ClientOptions {
   ReadOptions read;
 
   ClientSettings settings() const;
+  ClientSettings admin_settings() const;  // refuses any key but an admin's
 
   // When to give up on what takes as long as the data is large, or waits for a person.
   Instant patient_deadline() const { return timeout ? Instant::clock::now() + *timeout : kNever; }
@@ -59,6 +60,13 @@ void add_member(const ClientOptions& options, const NewMember& member);
 void remove_member(const ClientOptions& options, NodeId node);
 void move_member(const ClientOptions& options, NodeId node, const std::string& address);
 void transfer_leadership(const ClientOptions& options, NodeId node);
+
+void client_config(const ClientOptions& options, bool read_only);
+
+// The three steps that rotate one role's key, each on a cluster's folder.
+void add_key(const std::filesystem::path& folder, const std::string& role);
+void switch_key(const std::filesystem::path& folder, const std::string& role);
+void withdraw_key(const std::filesystem::path& folder, const std::string& role);
 
 // Writes a new cluster's files, for `init` and `dev`, and returns its founders.
 std::vector<Address> found_cluster(const NewCluster& cluster);

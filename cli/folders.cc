@@ -1,13 +1,11 @@
 #include "cli/folders.h"
 
-#include <fcntl.h>
-
 #include <array>
 #include <limits>
 
-#include "base/io/descriptor.h"
 #include "base/random.h"
 #include "cli/exit.h"
+#include "cli/key_files.h"
 #include "cli/text.h"
 #include "client/settings_file.h"
 
@@ -18,11 +16,6 @@ namespace fs = std::filesystem;
 using client::Setting;
 using client::toml_line;
 using client::TomlTable;
-
-struct NewFile {
-  fs::path path;
-  std::string text;
-};
 
 fs::path settings_file(const fs::path& folder) { return folder / "node.toml"; }
 fs::path data_folder(const fs::path& folder) { return folder / "data"; }
@@ -102,22 +95,6 @@ std::string settings_text(const NodePlan& plan) {
   return text;
 }
 
-std::string client_text(std::string_view readers, const NodePlan& founder) {
-  std::string text = fmt::format(
-      "# For {}. Name it with --config or IKADA_CONFIG.\n{}\n"
-      "# Any one of these that answers leads to the rest.\n{}\n"
-      "# How long an operation may take.\n# {}",
-      readers, toml_line("cluster", to_hex(founder.cluster.value)), nodes_line(founder.founders),
-      toml_line("timeout_ms", ClientSettings().timeout / 1ms));
-  for (const NodeOption& option : node_options()) {
-    const Setting* given = founder.options.find(option.name);
-    if (given == nullptr || option.scope != NodeOption::Scope::kCluster) continue;
-    text += "\n# As in every node.toml. `ikada member add` passes it on to new nodes.\n" +
-            toml_line(option.name, given->value);
-  }
-  return text;
-}
-
 dataplane::NodeSettings settings_of(const NodePlan& plan) {
   dataplane::NodeSettings settings{.address = plan.address,
                                    .data_folder = data_folder(plan.folder)};
@@ -125,37 +102,19 @@ dataplane::NodeSettings settings_of(const NodePlan& plan) {
   return settings;
 }
 
-// The identity comes first, so that a folder with a node.toml is complete.
+// node.toml comes last, so that a folder that has one is complete.
 void plan_files(const NodePlan& plan, std::vector<NewFile>& files) {
   settings_of(plan);
   files.push_back({identity_file(plan.folder), identity_text(plan)});
+  files.push_back(keys_file_in(plan.folder, plan.keys));
   files.push_back({settings_file(plan.folder), settings_text(plan)});
-}
-
-void write_durably(const NewFile& file) {
-  const Descriptor out(open(file.path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-  const Descriptor folder(open(file.path.parent_path().c_str(), O_RDONLY | O_CLOEXEC));
-  if (!out.valid() || write(out.get(), file.text.data(), file.text.size()) != ssize(file.text) ||
-      fsync(out.get()) != 0 || fsync(folder.get()) != 0) {
-    refuse("cannot write " + file.path.string() + ": " + errno_text(errno));
-  }
-}
-
-void write_new(const std::vector<NewFile>& files) {
-  for (const NewFile& file : files) {
-    if (fs::exists(file.path)) {
-      refuse(file.path.string() + " exists already and is never overwritten; choose a new folder");
-    }
-  }
-  for (const NewFile& file : files) {
-    fs::create_directories(file.path.parent_path());
-    write_durably(file);
-  }
 }
 
 }  // namespace
 
 fs::path client_file(const fs::path& cluster_folder) { return cluster_folder / "client.toml"; }
+
+fs::path admin_file(const fs::path& cluster_folder) { return cluster_folder / "admin.toml"; }
 
 fs::path node_folder(const fs::path& cluster_folder, NodeId id) {
   return cluster_folder / fmt::format("node{}", id.value);
@@ -170,6 +129,7 @@ dataplane::NodeSettings read_node(const fs::path& folder) {
   settings.cluster = cluster_in(table);
   settings.id = node_in(table);
   settings.founders = read_identity(identity_file(folder), settings);
+  settings.keys = read_keys(folder);
   return settings;
 }
 
@@ -184,7 +144,9 @@ void create_cluster(const fs::path& folder, const std::vector<Address>& founders
   if (founders.empty() || founders.size() > kMaxVoters) {
     refuse(fmt::format("a cluster has from 1 to {} voters", kMaxVoters));
   }
-  NodePlan plan{.cluster = {fresh_seed() | 1}, .founders = founders};
+  NodePlan plan{.cluster = {fresh_seed() | 1},
+                .founders = founders,
+                .keys = link::new_keyring(link::system_entropy)};
   std::vector<NewFile> files;
   for (uint32_t position = 0; position < founders.size(); ++position) {
     plan.id = {position + 1};
@@ -193,9 +155,31 @@ void create_cluster(const fs::path& folder, const std::vector<Address>& founders
     plan.options = options_from(flags, position, founders.size());
     plan_files(plan, files);
   }
-  files.push_back({folder / "admin.toml", client_text("the operators of an Ikada cluster", plan)});
-  files.push_back({client_file(folder), client_text("the clients of an Ikada cluster", plan)});
+  const auto text_for = [&](Authority role) {
+    return client_text(plan.cluster, *key_in_use(plan.keys, role), founders, plan.options);
+  };
+  files.push_back(keys_file_in(folder, plan.keys));
+  files.push_back({admin_file(folder), text_for(Authority::kAdmin), NewFile::kOwnerOnly});
+  files.push_back({client_file(folder), text_for(Authority::kReadWrite), NewFile::kOwnerOnly});
   write_new(files);
+}
+
+std::string client_text(ClusterId cluster, const link::Key& key, const std::vector<Address>& nodes,
+                        const TomlTable& options) {
+  std::string text = fmt::format(
+      "# Leads to an Ikada cluster. Name it with --config or IKADA_CONFIG.\n{}\n"
+      "# Keep this secret.\n{}\n"
+      "# Any one of these that answers leads to the rest.\n{}\n"
+      "# How long an operation may take.\n# {}",
+      toml_line("cluster", to_hex(cluster.value)), toml_line("key", key.text()), nodes_line(nodes),
+      toml_line("timeout_ms", ClientSettings().timeout / 1ms));
+  for (const NodeOption& option : node_options()) {
+    const Setting* given = options.find(option.name);
+    if (given == nullptr || option.scope != NodeOption::Scope::kCluster) continue;
+    text += "\n# As in every node.toml. `ikada member add` passes it on to new nodes.\n" +
+            toml_line(option.name, given->value);
+  }
+  return text;
 }
 
 std::string nodes_line(const std::vector<Address>& nodes) {

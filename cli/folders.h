@@ -1,7 +1,7 @@
 #pragma once
 
-// The files that describe a cluster: each node's node.toml and identity, and the clients' settings.
-// Nothing here overwrites a file.
+// The files that describe a cluster: each node's node.toml, keys and identity, and the clients'
+// settings. Nothing here overwrites a file.
 
 #include "cli/node_options.h"
 
@@ -15,9 +15,11 @@ struct NodePlan {
   Address address;
   std::vector<Address> founders;  // of node 1, node 2 and so on; none for a node that joins later
   client::TomlTable options;
+  link::Keyring keys;
 };
 
 std::filesystem::path client_file(const std::filesystem::path& cluster_folder);
+std::filesystem::path admin_file(const std::filesystem::path& cluster_folder);
 std::filesystem::path node_folder(const std::filesystem::path& cluster_folder, NodeId id);
 bool holds_node(const std::filesystem::path& folder);
 
@@ -28,6 +30,10 @@ dataplane::NodeSettings read_node(const std::filesystem::path& folder);
 void create_node(const NodePlan& plan);
 void create_cluster(const std::filesystem::path& folder, const std::vector<Address>& founders,
                     const NodeFlags& flags);
+
+// A settings file for whoever is to hold `key`, with the cluster-wide ones among `options`.
+std::string client_text(ClusterId cluster, const link::Key& key, const std::vector<Address>& nodes,
+                        const client::TomlTable& options);
 
 // The line of client.toml that names these nodes.
 std::string nodes_line(const std::vector<Address>& nodes);

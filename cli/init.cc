@@ -46,7 +46,6 @@ std::vector<Address> found_cluster(const NewCluster& cluster) {
 
 void init(const NewCluster& cluster) {
   const std::vector<Address> founders = found_cluster(cluster);
-  warn_unless_loopback(founders);
   print_line("Wrote a cluster of {} that tolerates {}. Start each node on its host:\n",
              counted(founders.size(), "node"),
              counted(founders.size() - majority_of(founders.size()), "failure"));

@@ -17,6 +17,8 @@ struct Arguments {
   std::string value;
   std::string address;
   NodeId node;
+  std::string role;
+  bool read_only = false;
   bool raw = false;
   std::string path;
   std::string request_id;
@@ -204,10 +206,29 @@ void add_member_commands(CLI::App& app, Arguments& args) {
       ->required();
 }
 
+void add_key_commands(CLI::App& app, Arguments& args) {
+  add_client_command(app, "client-config", "Print current settings for a client", [&] {
+    client_config(args.client, args.read_only);
+  })->add_flag("--read-only", args.read_only, "With a key that cannot write");
+
+  CLI::App& key = *app.add_subcommand("key", "Rotate a key: add, switch, withdraw");
+  key.require_subcommand(1);
+  const auto add_step = [&](const char* name, const char* description, auto step) {
+    CLI::App* command = key.add_subcommand(name, description);
+    command->add_option("DIR", args.cluster.folder, "The cluster's folder")->required();
+    command->add_option("ROLE", args.role, "peer, admin, read-write or read-only")->required();
+    command->callback([&args, step] { step(args.cluster.folder, args.role); });
+  };
+  add_step("add", "Make a second key, valid beside the first", add_key);
+  add_step("switch", "Put the second key to use", switch_key);
+  add_step("withdraw", "End the key that is not in use", withdraw_key);
+}
+
 void add_admin_commands(CLI::App& app, Arguments& args) {
   add_client_command(app, "status", "Show how every node is doing", [&] { status(args.client); });
   add_client_command(app, "verify", "Compare the replicas' contents", [&] { verify(args.client); });
   add_member_commands(app, args);
+  add_key_commands(app, args);
 
   CLI::App& leader = *add_client_command(app, "leader", "Choose the leader", {});
   leader.require_subcommand(1);

@@ -92,7 +92,7 @@ void list_members(const ClientOptions& options) {
 }
 
 void remove_member(const ClientOptions& options, NodeId node) {
-  Cluster cluster(options.settings());
+  Cluster cluster(options.admin_settings());
   check_ever_a_member(cluster.survey_with_leader(), node);
   cluster.change_members([&](std::vector<Member>& members) {
     std::erase_if(members, [&](const Member& member) { return member.id == node; });
@@ -103,11 +103,10 @@ void remove_member(const ClientOptions& options, NodeId node) {
 
 void move_member(const ClientOptions& options, NodeId node, const std::string& address) {
   const Address target = client::node_address({address, "ADDRESS"});
-  Cluster cluster(options.settings());
+  Cluster cluster(options.admin_settings());
   cluster.watch(target);
   const Survey survey = cluster.survey_with_leader();
   if (const Member* owner = member_at(survey, target, node)) refuse_taken_address(*owner);
-  warn_unless_loopback({target});
 
   await_arrival(options, cluster, member_of(survey, node), target);
   cluster.change_members([&](std::vector<Member>& members) {
@@ -119,7 +118,7 @@ void move_member(const ClientOptions& options, NodeId node, const std::string& a
 }
 
 void transfer_leadership(const ClientOptions& options, NodeId node) {
-  Cluster cluster(options.settings());
+  Cluster cluster(options.admin_settings());
   const Survey before = cluster.survey_with_leader();
   const Member& member = member_of(before, node);
   if (!member.votes()) refuse(fmt::format("node {} is a learner and cannot lead", node.value));

@@ -1,19 +1,52 @@
 #include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
 
+#include <condition_variable>
+#include <thread>
+
 #include "cli/commands.h"
 #include "cli/exit.h"
 #include "cli/folders.h"
+#include "cli/key_files.h"
 #include "cli/process.h"
 
 namespace ikada::cli {
+namespace {
+
+constexpr Duration kKeyCheckInterval = 200ms;
+
+// Posts the folder's keys whenever they change. A file that cannot be used changes nothing.
+void watch_keys(const std::stop_token& stop, const std::filesystem::path& folder,
+                link::Keyring keys, link::KeyMailbox& mailbox) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any sleeper;
+  std::string complaint;
+  while (!sleeper.wait_for(lock, stop, kKeyCheckInterval, [&] { return stop.stop_requested(); })) {
+    try {
+      const link::Keyring before = std::exchange(keys, read_keys(folder));
+      complaint.clear();
+      if (keys == before) continue;
+      mailbox.post(keys);
+      spdlog::info("the keys have changed: {} are valid", keys.size());
+    } catch (const SettingsError& error) {
+      if (std::exchange(complaint, error.what()) == error.what()) continue;
+      spdlog::warn("keeping the keys as they were: {}", complaint);
+    }
+  }
+}
+
+}  // namespace
 
 void serve(const std::filesystem::path& folder) {
   const std::atomic<bool>& stop = catch_stop_signals();
   const dataplane::NodeSettings settings = read_node(folder);
   spdlog::set_default_logger(spdlog::stderr_color_mt(fmt::format("node {}", settings.id.value)));
+  link::KeyMailbox new_keys;
+  const std::jthread watcher(watch_keys, folder, settings.keys, std::ref(new_keys));
   try {
-    if (const Expected<> ran = run_node(settings, stop); !ran) refuse(ran.error().message);
+    if (const Expected<> ran = run_node(settings, new_keys, stop); !ran)
+      refuse(ran.error().message);
   } catch (const Fatal& fatal) {
     throw Failure(Exit::kUnavailable,
                   fmt::format("node {} has stopped: {}", settings.id.value, fatal.what()));

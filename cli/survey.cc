@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "protocol/link/keys.h"
+
 namespace ikada::cli {
 namespace {
 
@@ -70,10 +72,7 @@ size_t Survey::tolerated_failures() const {
 }
 
 std::string Survey::why_no_leader() const {
-  if (answers_.empty()) {
-    return "no node answered; check that the nodes are running and that the settings are this "
-           "cluster's";
-  }
+  if (answers_.empty()) return std::string(link::kNoAnswer);
   return founding() ? "the cluster has not formed yet; all its founding nodes must start once"
                     : "there is no leader; a majority of the voters must be up";
 }

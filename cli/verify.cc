@@ -91,7 +91,7 @@ void print_comparison(const Comparison& comparison) {
 }  // namespace
 
 void verify(const ClientOptions& options) {
-  const ClientSettings settings = options.settings();
+  const ClientSettings settings = options.admin_settings();
   Cluster cluster(settings);
   Collector collector(cluster.admin(), std::min(settings.timeout, ClientSettings().timeout));
   const bool in_time = cluster.await_with_leader(

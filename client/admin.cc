@@ -17,10 +17,10 @@ constexpr Duration kResendInterval = 50ms;
 
 Admin::Admin(const ClientSettings& settings)
     : socket_(settings),
-      transport_(*socket_.port, socket_.clock, ClusterId{settings.cluster}, fresh_seed()),
+      transport_(*socket_.port, socket_.clock, fresh_seed()),
       id_(fresh_seed()) {}
 
-bool Admin::receive(Address from, Bytes message, Instant /*now*/) {
+bool Admin::receive(Address from, Authority /*sender*/, Bytes message, Instant /*now*/) {
   auto envelope = decode<Envelope>(message);
   if (!envelope) return false;
   const bool wanted = std::visit(Overloaded{

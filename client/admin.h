@@ -34,7 +34,7 @@ class Admin final : private protocol::Transport::Receiver {
   void request_digests(Address leader, uint64_t nonce);
 
  private:
-  bool receive(Address from, Bytes message, Instant now) override;
+  bool receive(Address from, Authority sender, Bytes message, Instant now) override;
 
   // Collects in `replies_` the first answer to `request` from each of `nodes`.
   void call(const std::vector<Address>& nodes, const protocol::Message& request, Duration patience);

@@ -5,8 +5,10 @@ namespace ikada::client {
 Connection::Connection(const ClientSettings& settings)
     : socket_(settings),
       timeout_(settings.timeout),
-      core_(*socket_.port, socket_.clock, ClusterId{settings.cluster}, socket_.nodes,
-            {settings.timeout, Keyspace{settings.keyspace}, settings.batch}, fresh_seed()) {
+      core_(*socket_.port, socket_.clock, socket_.nodes,
+            {settings.timeout, Keyspace{settings.keyspace}, settings.batch,
+             socket_.role == Authority::kReadOnly},
+            fresh_seed()) {
   if (Keyspace{settings.keyspace} == protocol::kSystemKeyspace) {
     throw SettingsError("the highest keyspace is Ikada's own; choose another");
   }

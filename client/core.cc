@@ -7,6 +7,8 @@ namespace {
 
 using namespace protocol;
 
+constexpr std::string_view kReadOnly = "the key in these settings is read-only";
+
 bool refuse(const Callback& done, std::string_view reason) {
   done({.status = Status::kRefused, .reason = reason});
   return true;
@@ -14,16 +16,18 @@ bool refuse(const Callback& done, std::string_view reason) {
 
 }  // namespace
 
-Core::Core(Port& port, const Clock& clock, ClusterId cluster, std::vector<Address> nodes,
-           const LaneOptions& options, uint64_t seed)
+Core::Core(Port& port, const Clock& clock, std::vector<Address> nodes, const LaneOptions& options,
+           uint64_t seed)
     : clock_(clock),
+      read_only_(options.read_only),
       random_(seed),
-      transport_(port, clock, cluster, random_.next()),
+      transport_(port, clock, random_.next()),
       router_(transport_, std::move(nodes)),
       writes_(router_, options, random_.next()),
       reads_(router_, options, random_.next()) {}
 
 bool Core::write(const Operation& operation, Callback done) {
+  if (read_only_) return refuse(done, kReadOnly);
   if (const Bytes limit = broken_limit(operation); !limit.empty()) return refuse(done, limit);
   return writes_.submit(operation, done, now());
 }
@@ -50,7 +54,7 @@ void Core::close(const Snapshot& snapshot) {
   transport_.flush();
 }
 
-bool Core::receive(Address from, Bytes message, Instant now) {
+bool Core::receive(Address from, Authority /*sender*/, Bytes message, Instant now) {
   polled_at_ = now;
   const auto envelope = decode<Envelope>(message);
   return envelope &&

@@ -9,8 +9,8 @@ namespace ikada::client {
 // The operations follow the contract of Client's asynchronous calls.
 class Core final : private protocol::Transport::Receiver {
  public:
-  Core(Port& port, const Clock& clock, ClusterId cluster, std::vector<Address> nodes,
-       const LaneOptions& options, uint64_t seed);
+  Core(Port& port, const Clock& clock, std::vector<Address> nodes, const LaneOptions& options,
+       uint64_t seed);
 
   [[nodiscard]] bool write(const protocol::Operation& operation, Callback done);
   [[nodiscard]] bool commit(const Txn& txn, WriteOptions options, Callback done);
@@ -30,13 +30,14 @@ class Core final : private protocol::Transport::Receiver {
   Instant deadline() const;
 
  private:
-  bool receive(Address from, Bytes message, Instant now) override;
+  bool receive(Address from, Authority sender, Bytes message, Instant now) override;
 
   // Inside poll() the time is already known, which spares each callback's new operation a reading.
   Instant now() const { return polled_at_ ? *polled_at_ : clock_.now(); }
 
   const Clock& clock_;
   std::optional<Instant> polled_at_;
+  bool read_only_;
   Random random_;
   protocol::Transport transport_;
   Router router_;

@@ -9,6 +9,7 @@
 #include "base/time.h"
 #include "client/results.h"
 #include "client/router.h"
+#include "protocol/link/keys.h"
 
 namespace ikada::client {
 
@@ -16,6 +17,7 @@ struct LaneOptions {
   Duration timeout;
   Keyspace keyspace;
   bool batch = true;
+  bool read_only = false;  // the nodes would drop a write, so it is refused at once
 };
 
 // Operations that travel in one message and share a deadline.
@@ -57,8 +59,7 @@ struct Request {
 // Why a request that changed nothing ran out of time.
 inline std::string_view timeout_reason(const Router& router) {
   if (!router.ever_answered()) {
-    return "no node answered; check that the nodes are running and that the settings are this "
-           "cluster's";
+    return link::kNoAnswer;
   }
   return router.leader() ? "the leader answers probes but not this request; it is overloaded, or "
                            "the network drops datagrams as large as the mtu setting"

@@ -20,7 +20,7 @@ constexpr std::string_view kElectionMax = "timing.election_max_ms";
 constexpr std::string_view kLeaderLeases = "timing.leader_leases";
 
 constexpr auto kClientSettings =
-    std::to_array<std::string_view>({"cluster", "nodes", "timeout_ms", "mtu", kHeartbeat,
+    std::to_array<std::string_view>({"cluster", "key", "nodes", "timeout_ms", "mtu", kHeartbeat,
                                      kElectionMin, kElectionMax, kLeaderLeases});
 
 // Fewer would let a single lost heartbeat start an election.
@@ -58,6 +58,8 @@ ClusterId cluster_in(const TomlTable& table) {
   }
   return cluster;
 }
+
+link::Key key_in(const TomlTable& table) { return table.require("key").parsed(link::Key::parse); }
 
 size_t mtu_in(const TomlTable& table) {
   const Setting* mtu = table.find("mtu");
@@ -118,6 +120,8 @@ ClientSettings ClientSettings::from_file(const std::string& path) {
   const client::Setting& nodes = table.require("nodes");
   for (const Address node : node_addresses(nodes.list())) settings.nodes.push_back(to_string(node));
   if (settings.nodes.empty()) nodes.reject("must name at least one node");
+  settings.key = key_in(table).text();
+  settings.key_file = std::filesystem::absolute(path);
   return settings;
 }
 

@@ -7,12 +7,14 @@
 #include "base/ids.h"
 #include "base/timing.h"
 #include "client/toml_table.h"
+#include "protocol/link/keys.h"
 
 namespace ikada::client {
 
 TomlTable read_client_file(const std::filesystem::path& path);
 
 ClusterId cluster_in(const TomlTable& table);
+link::Key key_in(const TomlTable& table);
 size_t mtu_in(const TomlTable& table);
 Timing timing_in(const TomlTable& table);
 

@@ -1,6 +1,7 @@
 #include "client/socket.h"
 
 #include "base/limits.h"
+#include "client/settings_file.h"
 
 namespace ikada::client {
 namespace {
@@ -9,6 +10,46 @@ template <class T>
 T value_or_throw(Expected<T> result) {
   if (!result) throw SettingsError(result.error().message);
   return *std::move(result);
+}
+
+std::optional<link::Key> key_in_file(const std::string& path) {
+  try {
+    return key_in(read_client_file(path));
+  } catch (const SettingsError&) {
+    return std::nullopt;  // it may be being replaced, and the key at hand may still be good
+  }
+}
+
+// Looks in the settings file for a newer key while handshakes go unanswered.
+class KeyFollower {
+ public:
+  KeyFollower(std::string path, Authority role, const Clock& clock)
+      : path_(std::move(path)), role_(role), clock_(&clock) {}
+
+  std::optional<link::Keyring> operator()(bool unanswered) {
+    if (!unanswered || clock_->now() < next_look_) return std::nullopt;
+    next_look_ = clock_->now() + 1s;
+    const std::optional<link::Key> key = key_in_file(path_);
+    if (!key || key->role() != role_) return std::nullopt;
+    return link::Keyring{*key};
+  }
+
+ private:
+  std::string path_;
+  Authority role_;
+  const Clock* clock_;
+  Instant next_look_;
+};
+
+link::LinkOptions link_options(const ClientSettings& settings, const Clock& clock) {
+  const link::Key key = value_or_throw(link::Key::parse(settings.key));
+  if (key.role() == Authority::kPeer) throw SettingsError("a peer key is for nodes, not clients");
+  link::LinkOptions options{.cluster = {settings.cluster}, .keys = {key}, .role = key.role()};
+  // A caller that has put in a key of its own does not want the file's.
+  if (!settings.key_file.empty() && key_in_file(settings.key_file) == key) {
+    options.new_keys = KeyFollower(settings.key_file, key.role(), clock);
+  }
+  return options;
 }
 
 }  // namespace
@@ -24,7 +65,10 @@ Socket::Socket(const ClientSettings& settings) {
   }
   for (const std::string& node : settings.nodes)
     nodes.push_back(value_or_throw(parse_address(node)));
-  port = value_or_throw(UdpPort::open({}, settings.mtu));
+  link::LinkOptions link = link_options(settings, clock);
+  role = link.role;
+  wire = value_or_throw(UdpPort::open({}, settings.mtu));
+  port = std::make_unique<link::SealedPort>(*wire, clock, std::move(link));
 }
 
 void Socket::wait(Instant until) const {

@@ -7,20 +7,25 @@
 
 #include "base/io/clock.h"
 #include "base/io/udp_port.h"
+#include "protocol/link/sealed_port.h"
 
 namespace ikada::client {
 
-// The real world for a client: its settings checked, a UDP socket and the clock.
+// The real world for a client: its settings checked, a sealed UDP socket and the clock.
 struct Socket {
   // Throws SettingsError.
   explicit Socket(const ClientSettings& settings);
+  Socket(const Socket&) = delete;
+  Socket& operator=(const Socket&) = delete;
 
   // Sleeps until a datagram arrives or `until` has come.
   void wait(Instant until) const;
 
   std::vector<Address> nodes;
-  std::unique_ptr<UdpPort> port;
+  Authority role = Authority::kNone;
   SteadyClock clock;
+  std::unique_ptr<UdpPort> wire;
+  std::unique_ptr<link::SealedPort> port;
 };
 
 }  // namespace ikada::client

@@ -8,5 +8,5 @@ target_link_libraries(ikada_dataplane PUBLIC ikada_protocol ikada_raft ikada_sto
 add_subdirectory(dpdk)
 
 add_library(ikada_node node.cc node_files.cc node_log.cc)
-target_link_libraries(ikada_node PUBLIC ikada_base
+target_link_libraries(ikada_node PUBLIC ikada_base ikada_link
                       PRIVATE ikada_dataplane ikada_dpdk ikada_uring spdlog::spdlog)

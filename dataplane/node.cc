@@ -29,6 +29,17 @@ size_t reserved_bytes(size_t memory_bytes) {
   return (memory_bytes - kFixedMemoryBytes) / kReservedShare;
 }
 
+// The share of memory that clients' links may take.
+size_t link_table_bytes(size_t memory_bytes) { return memory_bytes / 16; }
+
+link::LinkOptions link_options(const NodeSettings& settings, link::KeyMailbox& new_keys) {
+  return {.cluster = settings.cluster,
+          .keys = settings.keys,
+          .self = settings.address,
+          .max_clients = link_table_bytes(settings.memory_bytes) / link::kClientLinkBytes,
+          .new_keys = [&new_keys](bool /*unanswered*/) { return new_keys.take(); }};
+}
+
 ReplicaOptions replica_options(const NodeSettings& settings) {
   return {.id = {settings.cluster, settings.id, {}},
           .founders = settings.founders,
@@ -60,12 +71,13 @@ Expected<std::unique_ptr<Port>> open_port(const NodeSettings& settings, const Cl
 class Node {
  public:
   Node(const NodeSettings& settings, UringDisk& disk, ReplicaFiles files, Port& port,
-       const Clock& clock)
+       link::KeyMailbox& new_keys, const Clock& clock)
       : settings_(settings),
         disk_(disk),
         port_(port),
         clock_(clock),
-        worker_(replica_options(settings), files, port, clock, fresh_seed()) {}
+        worker_(replica_options(settings), files, port, link_options(settings, new_keys), clock,
+                fresh_seed()) {}
 
   // The kernel must be done with the worker's buffers before they are freed.
   ~Node() { disk_.drain(); }
@@ -122,10 +134,12 @@ class Node {
 }  // namespace
 
 size_t buffer_pool_bytes(size_t memory_bytes) {
-  return memory_bytes - kFixedMemoryBytes - 2 * reserved_bytes(memory_bytes);
+  return memory_bytes - kFixedMemoryBytes - 2 * reserved_bytes(memory_bytes) -
+         link_table_bytes(memory_bytes);
 }
 
-Expected<> run_node(const NodeSettings& settings, const std::atomic<bool>& stop) {
+Expected<> run_node(const NodeSettings& settings, link::KeyMailbox& new_keys,
+                    const std::atomic<bool>& stop) {
   const SteadyClock clock;
   const auto disk = UringDisk::create();
   if (!disk) return fail(disk);
@@ -136,7 +150,7 @@ Expected<> run_node(const NodeSettings& settings, const std::atomic<bool>& stop)
   // By default the kernel may stretch each nap by more than its length.
   prctl(PR_SET_TIMERSLACK, 1000UL);
 
-  Node node(settings, **disk, *files, **port, clock);
+  Node node(settings, **disk, *files, **port, new_keys, clock);
   spdlog::info("node {} serves {} over {}", settings.id.value, to_string(settings.address),
                settings.dpdk ? "DPDK device " + settings.dpdk->device : "a UDP socket");
   node.run(stop);

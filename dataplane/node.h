@@ -10,17 +10,19 @@
 #include "base/membership.h"
 #include "base/timing.h"
 #include "dataplane/dpdk/settings.h"
+#include "protocol/link/key_mailbox.h"
 
 namespace ikada::dataplane {
 
 constexpr size_t kMinMemoryBytes = 96 * kMiB;
 constexpr size_t kMinLogBytes = 32 * kMiB;
 
-// Everything that node.toml and the node's identity say, already checked.
+// Everything that node.toml, keys.toml and the node's identity say, already checked.
 struct NodeSettings {
   ClusterId cluster;
   NodeId id;
   Address address;
+  link::Keyring keys;
 
   // The nodes that `init` named, this one included. Empty for a node that joins a cluster later.
   std::vector<Member> founders;
@@ -49,6 +51,7 @@ size_t buffer_pool_bytes(size_t memory_bytes);
 // Runs one node on the calling thread, logging through spdlog. The first run creates the log and
 // the pages. Once `stop` is set it hands over any leadership and returns. An error says why the
 // node could not start; Fatal is thrown when it cannot go on.
-[[nodiscard]] Expected<> run_node(const NodeSettings& settings, const std::atomic<bool>& stop);
+[[nodiscard]] Expected<> run_node(const NodeSettings& settings, link::KeyMailbox& new_keys,
+                                  const std::atomic<bool>& stop);
 
 }  // namespace ikada::dataplane

@@ -1,16 +1,56 @@
 #include "dataplane/worker.h"
 
-namespace ikada::dataplane {
+#include <algorithm>
 
-Worker::Worker(ReplicaOptions options, ReplicaFiles files, Port& port, const Clock& clock,
-               uint64_t seed)
+#include "base/overloaded.h"
+#include "protocol/commands.h"
+
+namespace ikada::dataplane {
+namespace {
+
+using namespace protocol;
+
+bool is_for_clients(Bytes encoded) {
+  const auto command = decode<Command>(encoded);
+  return command && !std::holds_alternative<Verify>(*command);
+}
+
+// The one place that decides what each kind of key may send.
+bool may_send(Authority sender, const Message& message) {
+  const bool admin = sender == Authority::kAdmin;
+  return std::visit(Overloaded{
+                        [&](const PeerMessage&) { return sender == Authority::kPeer; },
+                        [&](const ChangeMembership&) { return admin; },
+                        [&](const TransferLeadership&) { return admin; },
+                        [&](const Submit& submit) {
+                          return admin || (sender == Authority::kReadWrite &&
+                                           is_for_clients(submit.command.bytes));
+                        },
+                        [](const auto&) { return true; },
+                    },
+                    message);
+}
+
+}  // namespace
+
+Worker::Worker(ReplicaOptions options, ReplicaFiles files, Port& wire, link::LinkOptions link,
+               const Clock& clock, uint64_t seed)
     : options_(std::move(options)),
       files_(files),
       disk_(files.log.disk),
       clock_(clock),
       random_(seed),
-      transport_(port, clock, options_.id.cluster, random_.next()) {
+      port_(wire, clock, knowing_members(std::move(link))),
+      transport_(port_, clock, random_.next()) {
   open_replica();
+}
+
+link::LinkOptions Worker::knowing_members(link::LinkOptions link) const {
+  link.is_node = [this](Address address) {
+    return replica_ &&
+           std::ranges::count(replica_->parts().peers.members(), address, &Member::address) > 0;
+  };
+  return link;
 }
 
 void Worker::open_replica() {
@@ -43,9 +83,9 @@ bool Worker::poll() {
   }
 }
 
-bool Worker::receive(Address from, Bytes message, Instant now) {
-  const auto envelope = decode<protocol::Envelope>(message);
-  return envelope && envelope->shard == options_.id.shard &&
+bool Worker::receive(Address from, Authority sender, Bytes message, Instant now) {
+  const auto envelope = decode<Envelope>(message);
+  return envelope && envelope->shard == options_.id.shard && may_send(sender, envelope->message) &&
          replica_->handle(from, envelope->message, now);
 }
 

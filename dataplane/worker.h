@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "dataplane/replica/replica.h"
+#include "protocol/link/sealed_port.h"
 
 namespace ikada::dataplane {
 
@@ -10,8 +11,9 @@ namespace ikada::dataplane {
 // lock and waits for nothing. The disk must be idle before a Worker is destroyed.
 class Worker final : private protocol::Transport::Receiver {
  public:
-  // Blocks while the replica recovers.
-  Worker(ReplicaOptions options, ReplicaFiles files, Port& port, const Clock& clock, uint64_t seed);
+  // Seals `wire` with `link`. Blocks while the replica recovers.
+  Worker(ReplicaOptions options, ReplicaFiles files, Port& wire, link::LinkOptions link,
+         const Clock& clock, uint64_t seed);
 
   // One turn of the loop. Returns whether another should follow at once. Throws Fatal.
   bool poll();
@@ -23,7 +25,8 @@ class Worker final : private protocol::Transport::Receiver {
   const Replica& replica() const { return *replica_; }
 
  private:
-  bool receive(Address from, Bytes message, Instant now) override;
+  bool receive(Address from, Authority sender, Bytes message, Instant now) override;
+  link::LinkOptions knowing_members(link::LinkOptions link) const;
   bool turn();
   void open_replica();
 
@@ -33,6 +36,7 @@ class Worker final : private protocol::Transport::Receiver {
   const Clock& clock_;
   Random random_;
   protocol::Counters counters_;
+  link::SealedPort port_;
   protocol::Transport transport_;
   std::optional<Replica> replica_;
 };

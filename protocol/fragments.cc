@@ -64,9 +64,11 @@ bool Assembler::well_formed(const Fragment& fragment) {
              std::min<size_t>(fragment.stride_bytes, fragment.message_bytes - offset);
 }
 
-Assembler::Incoming* Assembler::find_or_open(Address from, const Fragment& fragment) {
+Assembler::Incoming* Assembler::find_or_open(Address from, Authority sender,
+                                             const Fragment& fragment) {
   if (Incoming* known = table_.find(from, fragment.message)) {
-    const bool agrees = known->bytes.size() == fragment.message_bytes &&
+    // Whoever can forge an address must not get to write part of a mightier sender's message.
+    const bool agrees = known->sender == sender && known->bytes.size() == fragment.message_bytes &&
                         known->stride_bytes == fragment.stride_bytes;
     return agrees ? known : nullptr;
   }
@@ -74,14 +76,16 @@ Assembler::Incoming* Assembler::find_or_open(Address from, const Fragment& fragm
   if (fragment.turn != 0 || !table_.has_room(fragment.message_bytes)) return nullptr;
   Incoming& incoming = table_.add(from, fragment.message, fragment.message_bytes);
   incoming.held.assign(divide_up(fragment.message_bytes, fragment.stride_bytes), false);
+  incoming.sender = sender;
   incoming.stride_bytes = fragment.stride_bytes;
   incoming.first_missing = 0;
   incoming.turn = 0;
   return &incoming;
 }
 
-Assembler::Incoming* Assembler::absorb(Address from, const Fragment& fragment, Instant now) {
-  Incoming* incoming = find_or_open(from, fragment);
+Assembler::Incoming* Assembler::absorb(Address from, Authority sender, const Fragment& fragment,
+                                       Instant now) {
+  Incoming* incoming = find_or_open(from, sender, fragment);
   if (incoming == nullptr) return nullptr;
   copy_bytes(&incoming->bytes[fragment.number * incoming->stride_bytes], fragment.bytes.bytes);
   incoming->held[fragment.number] = true;

@@ -116,8 +116,8 @@ class Assembler {
   static bool well_formed(const Fragment& fragment);
 
   // Takes a well-formed fragment, and calls `deliver(Bytes)` if it completes a message.
-  void handle(Address from, const Fragment& fragment, Instant now, auto deliver) {
-    if (Incoming* whole = absorb(from, fragment, now)) {
+  void handle(Address from, Authority sender, const Fragment& fragment, Instant now, auto deliver) {
+    if (Incoming* whole = absorb(from, sender, fragment, now)) {
       deliver(Bytes(whole->bytes));
       table_.remove(*whole);
     }
@@ -132,6 +132,7 @@ class Assembler {
     uint64_t message = 0;
     std::string bytes;
     Instant deadline;
+    Authority sender = Authority::kNone;
     std::vector<bool> held;
     size_t stride_bytes = 0;
     size_t first_missing = 0;
@@ -139,8 +140,8 @@ class Assembler {
     unsigned silent_turns = 0;
   };
 
-  Incoming* find_or_open(Address from, const Fragment& fragment);
-  Incoming* absorb(Address from, const Fragment& fragment, Instant now);
+  Incoming* find_or_open(Address from, Authority sender, const Fragment& fragment);
+  Incoming* absorb(Address from, Authority sender, const Fragment& fragment, Instant now);
   void pull(Incoming& incoming, Instant now);
 
   Packer& packer_;

@@ -1,28 +1,12 @@
 #pragma once
 
-// What one datagram holds: a header, then frames.
+// What one datagram holds once it is unsealed: frames, back to back.
 
 #include <variant>
 
 #include "base/codec.h"
-#include "base/ids.h"
 
 namespace ikada::protocol {
-
-constexpr uint16_t kMagic = 0x4b49;  // "IK"
-constexpr uint16_t kWireVersion = 1;
-
-struct DatagramHeader {
-  uint32_t checksum = 0;
-  uint16_t magic = kMagic;
-  uint16_t version = kWireVersion;
-  ClusterId cluster;
-  uint64_t counter = 0;  // kept for the sealed link
-};
-static_assert(sizeof(DatagramHeader) == 24 && Plain<DatagramHeader>);
-
-// Left unused at the end of every datagram, for the sealed link's tag.
-constexpr size_t kSealBytes = 16;
 
 // Zeros to the end of the datagram.
 struct Padding {

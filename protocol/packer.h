@@ -2,7 +2,6 @@
 
 #include <array>
 
-#include "base/crc32c.h"
 #include "base/io/port.h"
 #include "base/limits.h"
 #include "protocol/frames.h"
@@ -12,10 +11,9 @@ namespace ikada::protocol {
 // Packs consecutive frames for one address into as few datagrams as they fit.
 class Packer {
  public:
-  Packer(Port& port, ClusterId cluster)
-      : port_(port), cluster_(cluster), capacity_(port.max_payload_bytes() - kSealBytes) {}
+  explicit Packer(Port& port) : port_(port), capacity_(port.max_payload_bytes()) {}
 
-  size_t max_frame_bytes() const { return capacity_ - sizeof(DatagramHeader); }
+  size_t max_frame_bytes() const { return capacity_; }
 
   // Where to write the next frame for `to`.
   char* reserve(Address to, size_t frame_bytes) {
@@ -35,11 +33,9 @@ class Packer {
 
   // Sends the open datagram, if there is one.
   void close() {
-    if (used_ == sizeof(DatagramHeader)) return;
-    store(datagram_.data(), DatagramHeader{.cluster = cluster_});
-    stamp_checksum({datagram_.data(), used_});
+    if (used_ == 0) return;
     port_.send(to_, {datagram_.data(), used_});
-    used_ = sizeof(DatagramHeader);
+    used_ = 0;
   }
 
  private:
@@ -51,10 +47,9 @@ class Packer {
   }
 
   Port& port_;
-  ClusterId cluster_;
   size_t capacity_;
   Address to_;
-  size_t used_ = sizeof(DatagramHeader);
+  size_t used_ = 0;
   std::array<char, kMaxMtu> datagram_{};
 };
 

@@ -4,13 +4,8 @@
 
 namespace ikada::protocol {
 
-Transport::Transport(Port& port, const Clock& clock, ClusterId cluster, uint64_t seed)
-    : port_(port),
-      clock_(clock),
-      cluster_(cluster),
-      packer_(port, cluster),
-      splitter_(packer_, seed),
-      assembler_(packer_) {}
+Transport::Transport(Port& port, const Clock& clock, uint64_t seed)
+    : port_(port), clock_(clock), packer_(port), splitter_(packer_, seed), assembler_(packer_) {}
 
 // Writes a WholeMessage frame's tag and length, so that the message can be encoded in place.
 char* Transport::reserve_whole(Address to, size_t size) {
@@ -32,29 +27,28 @@ bool Transport::poll(Receiver& receiver) {
 }
 
 bool Transport::unpack(const Datagram& datagram, Receiver& receiver, Instant now) {
-  const Bytes payload = datagram.payload;
-  if (payload.size() <= sizeof(DatagramHeader) || !checksum_holds(payload)) return false;
-  const auto header = load<DatagramHeader>(payload.begin());
-  if (header.magic != kMagic || header.version != kWireVersion || header.cluster != cluster_) {
-    return false;
-  }
-  for (Decoder frames(payload.substr(sizeof header)); !frames.done();) {
+  for (Decoder frames(datagram.payload); !frames.done();) {
     Frame frame;
-    if (!frames.get(frame) || !handle(datagram.from, frame, receiver, now)) return false;
+    if (!frames.get(frame) || !handle(datagram, frame, receiver, now)) return false;
   }
   return true;
 }
 
-bool Transport::handle(Address from, const Frame& frame, Receiver& receiver, Instant now) {
+bool Transport::handle(const Datagram& datagram, const Frame& frame, Receiver& receiver,
+                       Instant now) {
+  const Address from = datagram.from;
+  const Authority sender = datagram.sender;
   bool well_formed = true;
-  const auto deliver = [&](Bytes message) { well_formed = receiver.receive(from, message, now); };
+  const auto deliver = [&](Bytes message) {
+    well_formed = receiver.receive(from, sender, message, now);
+  };
   std::visit(Overloaded{
                  [](const Padding&) {},
                  [&](const WholeMessage& whole) { deliver(whole.bytes); },
                  [&](const Pull& pull) { splitter_.handle(from, pull, now); },
                  [&](const Fragment& fragment) {
                    well_formed = Assembler::well_formed(fragment);
-                   if (well_formed) assembler_.handle(from, fragment, now, deliver);
+                   if (well_formed) assembler_.handle(from, sender, fragment, now, deliver);
                  },
              },
              frame);

@@ -5,20 +5,20 @@
 
 namespace ikada::protocol {
 
-// Messages of up to kMaxMessageBytes between the nodes and clients of one cluster, over a Port.
-// A message arrives whole or not at all, and may be lost, repeated or overtaken.
+// Messages of up to kMaxMessageBytes between the nodes and clients of one cluster, over a sealed
+// Port. A message arrives whole or not at all, and may be lost, repeated or overtaken.
 class Transport {
  public:
   class Receiver {
    public:
-    // `message` is valid only during the call. Returns false if it was malformed.
-    virtual bool receive(Address from, Bytes message, Instant now) = 0;
+    // `message` is valid only during the call. Returns false to count it as dropped.
+    virtual bool receive(Address from, Authority sender, Bytes message, Instant now) = 0;
 
    protected:
     ~Receiver() = default;
   };
 
-  Transport(Port& port, const Clock& clock, ClusterId cluster, uint64_t seed);
+  Transport(Port& port, const Clock& clock, uint64_t seed);
 
   // The largest message that needs no fragments.
   size_t max_unsplit_bytes() const { return packer_.max_frame_bytes() - kWholeHeaderBytes; }
@@ -53,7 +53,7 @@ class Transport {
 
   Instant deadline() const { return std::min(splitter_.deadline(), assembler_.deadline()); }
 
-  // Malformed, truncated and foreign packets, and those that the port discarded.
+  // Malformed and forbidden packets, and those that the port discarded.
   uint64_t dropped() const { return dropped_ + port_.dropped(); }
 
  private:
@@ -61,11 +61,10 @@ class Transport {
 
   char* reserve_whole(Address to, size_t size);
   bool unpack(const Datagram& datagram, Receiver& receiver, Instant now);
-  bool handle(Address from, const Frame& frame, Receiver& receiver, Instant now);
+  bool handle(const Datagram& datagram, const Frame& frame, Receiver& receiver, Instant now);
 
   Port& port_;
   const Clock& clock_;
-  ClusterId cluster_;
   Packer packer_;
   Splitter splitter_;
   Assembler assembler_;

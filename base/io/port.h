@@ -8,9 +8,13 @@
 
 namespace ikada {
 
+// Which kind of key a sender has proved that it holds. Only a sealed port can tell.
+enum class Authority : uint8_t { kNone, kReadOnly, kReadWrite, kAdmin, kPeer };
+
 struct Datagram {
   Address from;
   Bytes payload;
+  Authority sender = Authority::kNone;
 };
 
 // Unreliable UDP datagrams at one local address. No call blocks, and one thread makes them all.

@@ -29,7 +29,7 @@ start_cluster() {
   check_scratch_folder
   cluster=$(mktemp -d -p "$scratch" ikada.XXXXXX)
   trap remove_cluster EXIT
-  export IKADA_CONFIG=$cluster/client.toml
+  export IKADA_CONFIG=$cluster/admin.toml
   ikada dev "$cluster" --port $((20000 + RANDOM % 10000)) "$@" >>"$cluster/log" 2>&1 &
   dev_pid=$!
   await grep -qs 'ikada status$' "$cluster/log"

@@ -12,8 +12,8 @@ scratch=${TMPDIR:-/var/tmp} # /tmp is often in memory, where nothing is durable
 readonly build_packages=(
   cmake g++ ninja-build pkgconf
   libabsl-dev libbenchmark-dev libboost-dev libcli11-dev libdpdk-dev libexpected-dev libfmt-dev
-  libgmock-dev libgtest-dev libisal-dev libspdlog-dev libtomlplusplus-dev liburing-dev
-  nlohmann-json3-dev
+  libgmock-dev libgtest-dev libisal-dev libspdlog-dev libssl-dev libtomlplusplus-dev
+  liburing-dev nlohmann-json3-dev python3-dissononce
   librte-mempool-ring23 librte-net-af-packet23 librte-net-af-xdp23 librte-net-ring23
   librte-net-tap23
   python3-pip python3-setuptools python3-venv python3-wheel

@@ -150,7 +150,8 @@ TEST_F(Settings, WhatIsMissingOrUnreadableIsNamed) {
 TEST_F(Settings, AFileSavedOnWindowsReadsLikeAnyOther) {
   write_file(folder_ / "client.toml",
              "\xef\xbb\xbf\r\ncluster = \"00000000000000a1\"  \r\n\r\n\t\r\n"
-             "nodes = [\"127.0.0.1:1\"]\r\ntimeout_ms = 250");
+             "nodes = [\"127.0.0.1:1\"]\r\ntimeout_ms = 250\r\nkey = 'admin:" +
+                 std::string(64, 'a') + "'");
   EXPECT_EQ(client().cluster, 0xa1U);
   EXPECT_THAT(client().nodes, ElementsAre("127.0.0.1:1"));
   EXPECT_EQ(client().timeout, 250ms);

@@ -20,7 +20,7 @@ class Usage : public testing::Test {
   Ended serve() { return run_ikada({"serve", folder_ / "a/node1"}); }
 
   Ended client(const Command& arguments, const std::string& input = "") {
-    return run_ikada(Command{"--config", folder_ / "a/client.toml", "--timeout=0.05"} + arguments,
+    return run_ikada(Command{"--config", folder_ / "a/admin.toml", "--timeout=0.05"} + arguments,
                      input);
   }
 
@@ -48,9 +48,8 @@ TEST_F(Usage, InitNeverOverwrites) {
   EXPECT_FALSE(exists(folder_ / "a/node2"));
 }
 
-TEST_F(Usage, InitWarnsOfAnEvenCountAndOfAnOpenNetwork) {
+TEST_F(Usage, InitWarnsOfAnEvenCount) {
   EXPECT_THAT(init(4), exits(0, "4 voters tolerate no more failures than 3"));
-  EXPECT_THAT(init(0, {"--node", "198.18.0.1:7400"}, "b"), exits(0, "not a loopback address"));
 }
 
 TEST_F(Usage, InitRefusesBadInputAndWritesNothing) {

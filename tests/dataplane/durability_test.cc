@@ -187,16 +187,13 @@ TEST(Durability, ASnapshotIsNeverPiecedTogetherFromTwoCheckpoints) {
   s.b().pages.truncate(0);
   s.b().start();
   s.a().pause_until(kNever);
-  SimPort port(s.network, s.new_address());
-  protocol::Transport source(port, s.timeline, kClusterId, 1);
+  Caller source(s, Authority::kPeer);
   const auto send = [&](const dataplane::PeerBody& body) {
-    source.send(s.b().address,
-                protocol::Envelope{{}, protocol::PeerMessage{s.a().id(), s.b().id()}}, body);
-    source.flush();
+    source.send(s.b().address, protocol::PeerMessage{s.a().id(), s.b().id()}, body);
     s.run_for(5ms);
   };
   send(dataplane::HelloReply{.asker = s.b().parts().log.incarnation(), .healthy = true});
-  const std::string last(port.receive().back().payload);
+  const std::string last = source.last_reply();
   const auto transfer =
       decode<dataplane::ChunkRequest>(Bytes(last).substr(last.size() - 24))->transfer;
 

@@ -7,3 +7,7 @@ ikada_test(integration_test
                    storage_fault_test.cc
            LIBRARIES ikada_cluster_fixture)
 add_dependencies(integration_test ikada ikada-bench)
+
+target_sources(integration_test PRIVATE keys_test.cc)
+set_property(SOURCE keys_test.cc PROPERTY COMPILE_DEFINITIONS
+             IKADA_NOISE_CLIENT="${CMAKE_CURRENT_SOURCE_DIR}/noise_client.py")

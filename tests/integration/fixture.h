@@ -34,7 +34,7 @@ class ClusterTest : public testing::Test {
   Ended terminate(NodeId node);
 
   fs::path folder(NodeId node) const;
-  fs::path config() const { return folder_ / "client.toml"; }
+  fs::path config() const { return folder_ / "admin.toml"; }
   Address address(NodeId node) const;
   pid_t process_id(NodeId node) { return running_.at(node)->process().id(); }
   static Command small_node();

@@ -1,1 +1,5 @@
 ikada_test(protocol_test SOURCES transport_test.cc LIBRARIES ikada_protocol ikada_sim_world)
+
+find_package(nlohmann_json REQUIRED)
+ikada_test(link_test SOURCES link/noise_test.cc link/sealed_port_test.cc
+           LIBRARIES ikada_sim_world nlohmann_json::nlohmann_json)

@@ -8,16 +8,14 @@
 namespace ikada::protocol {
 namespace {
 
-constexpr ClusterId kCluster{7};
 constexpr Address kA{1, 1};
 constexpr Address kB{2, 2};
 
 struct End final : Transport::Receiver {
-  End(sim::SimNetwork& network, const Clock& clock, Address at, size_t mtu = kDefaultMtu,
-      ClusterId cluster = kCluster)
-      : port(network, at, mtu), transport(port, clock, cluster, at.ip) {}
+  End(sim::SimNetwork& network, const Clock& clock, Address at, size_t mtu = kDefaultMtu)
+      : port(network, at, mtu), transport(port, clock, at.ip) {}
 
-  bool receive(Address /*from*/, Bytes message, Instant /*now*/) override {
+  bool receive(Address /*from*/, Authority /*sender*/, Bytes message, Instant /*now*/) override {
     received.emplace_back(message);
     return true;
   }
@@ -80,7 +78,7 @@ TEST(Transport, DeliversEverySizeAroundTheDatagramsEdgeAtEveryMtu) {
 TEST(Transport, DeliversTheLargestMessageThroughLossDuplicationAndReordering) {
   for_seeds(4, [](Random& random) {
     Link link(random.next());
-    link.network.weather = {.max_delay = 2ms, .loss = 0.1, .duplication = 0.1, .corruption = 0.02};
+    link.network.weather = {.max_delay = 2ms, .loss = 0.1, .duplication = 0.1};
     const std::string message = random_bytes(random, kMaxMessageBytes - random.below(2000));
     ASSERT_TRUE(link.a.transport.send(kB, Tail{message}));
     link.run(30s);
@@ -102,29 +100,21 @@ TEST(Transport, RefusesLargeMessagesWhileFullAndRecoversFromASilentReceiver) {
   EXPECT_TRUE(link.a.transport.has_room(kMaxMessageBytes));
 }
 
-TEST(Transport, CountsAndDropsAnotherClustersPackets) {
+TEST(Transport, NeverJoinsFragmentsFromDifferentAuthorities) {
   Link link;
-  End stranger(link.network, link.timeline, {3, 3}, kDefaultMtu, ClusterId{8});
-  stranger.transport.send(kB, Tail{"hello"});
-  stranger.transport.flush();
-  link.run();
-  EXPECT_TRUE(link.b.received.empty());
-  EXPECT_EQ(link.b.transport.dropped(), 1);
-}
-
-TEST(Transport, CountsAndDropsEveryTruncationAndBitFlip) {
-  Link link;
-  link.a.transport.send(kB, Tail{"hello"});
-  const std::string good = link.intercept().at(0);
-  for (size_t at = 0; at < good.size(); ++at) {
-    std::string flipped = good;
-    flipped[at] ^= 1;
-    link.network.send({kA, kB, flipped});
-    link.network.send({kA, kB, good.substr(0, at)});
-  }
-  link.run();
-  EXPECT_TRUE(link.b.received.empty());
-  EXPECT_EQ(link.b.transport.dropped(), 2 * good.size());
+  Packer packer(link.b.port);
+  Assembler assembler(packer);
+  const std::string half(1024, 'x');
+  int delivered = 0;
+  const auto take = [&](Authority sender, uint16_t number) {
+    assembler.handle(kA, sender, {1, 2048, 1024, number, 0, false, {half}}, link.timeline.now(),
+                     [&](Bytes) { ++delivered; });
+  };
+  take(Authority::kReadOnly, 0);
+  take(Authority::kAdmin, 1);
+  EXPECT_EQ(delivered, 0);
+  take(Authority::kReadOnly, 1);
+  EXPECT_EQ(delivered, 1);
 }
 
 TEST(Transport, NeverDeliversAnOversizedMessageFromMangledFragments) {
@@ -132,8 +122,7 @@ TEST(Transport, NeverDeliversAnOversizedMessageFromMangledFragments) {
   for_seeds(500, [&](Random& random) {
     link.a.transport.send(kB, Tail{std::string(3000, 'x')});
     for (std::string& datagram : link.intercept()) {
-      datagram[sizeof(DatagramHeader) + random.below(20)] = static_cast<char>(random.next());
-      stamp_checksum(datagram);
+      datagram[random.below(20)] = static_cast<char>(random.next());
       link.network.send({kA, kB, datagram});
     }
     link.run();

@@ -1,5 +1,5 @@
-add_library(ikada_sim_world sim_disk.cc sim_network.cc)
-target_link_libraries(ikada_sim_world PUBLIC ikada_base)
+add_library(ikada_sim_world sim_disk.cc sim_link.cc sim_network.cc)
+target_link_libraries(ikada_sim_world PUBLIC ikada_base ikada_link)
 
 add_library(ikada_sim cluster.cc damage.cc elections.cc linearizability.cc nemesis.cc operator.cc safety.cc
                       sim_node.cc simulation.cc workload.cc)

@@ -18,16 +18,37 @@ dataplane::ReplicaOptions small_options() {
 SimClient::SimClient(const Timeline& timeline, SimNetwork& network, Address at,
                      std::vector<Address> nodes, Duration timeout, uint64_t seed)
     : address(at),
-      port_(network, at),
-      core_(port_, timeline, kClusterId, std::move(nodes), {.timeout = timeout}, seed) {}
+      port_(network, timeline, link_options(Authority::kReadWrite, at, ~seed)),
+      core_(port_.sealed, timeline, std::move(nodes), {.timeout = timeout}, seed) {}
 
 Instant SimClient::next_turn() const {
-  return touched_ || port_.has_input() ? Instant{} : core_.deadline();
+  return touched_ || port_.wire.has_input() ? Instant{} : core_.deadline();
 }
 
 void SimClient::take_turn() {
   touched_ = false;
   core_.poll();
+}
+
+Caller::Caller(Cluster& cluster, Authority role)
+    : port_(cluster.network, cluster.timeline,
+            link_options(role, cluster.new_address(), cluster.random.next())),
+      transport_(port_.sealed, cluster.timeline, cluster.random.next()) {
+  cluster.add(*this);
+}
+
+Instant Caller::next_turn() const {
+  return port_.wire.has_input() ? Instant{} : transport_.deadline();
+}
+
+void Caller::take_turn() {
+  transport_.poll(*this);
+  transport_.flush();
+}
+
+bool Caller::receive(Address /*from*/, Authority /*sender*/, Bytes message, Instant /*now*/) {
+  last_reply_ = message;
+  return true;
 }
 
 Cluster::Cluster(uint64_t seed, size_t founders, dataplane::ReplicaOptions options)

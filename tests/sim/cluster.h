@@ -7,8 +7,6 @@
 
 namespace ikada::sim {
 
-constexpr ClusterId kClusterId{0x1ca0da};
-
 // Tiny pools, logs and windows, so that rare paths are common.
 dataplane::ReplicaOptions small_options();
 
@@ -38,9 +36,33 @@ class SimClient final : public Actor {
   const Address address;
 
  private:
-  SimPort port_;
+  SealedSimPort port_;
   client::Core core_;
   bool touched_ = false;
+};
+
+class Cluster;
+
+// Holds one kind of key, and sends whatever it is told to. It joins the cluster's actors.
+class Caller final : public Actor, private protocol::Transport::Receiver {
+ public:
+  Caller(Cluster& cluster, Authority role);
+
+  void send(Address to, protocol::Message message, const auto&... tail) {
+    transport_.send(to, protocol::Envelope{{}, std::move(message)}, tail...);
+    transport_.flush();
+  }
+  const std::string& last_reply() const { return last_reply_; }
+
+  Instant next_turn() const override;
+  void take_turn() override;
+
+ private:
+  bool receive(Address from, Authority sender, Bytes message, Instant now) override;
+
+  SealedSimPort port_;
+  protocol::Transport transport_;
+  std::string last_reply_;
 };
 
 // Nodes, clients and a network in one thread, driven by one seed. Safety is checked at every turn.

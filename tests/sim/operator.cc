@@ -6,17 +6,12 @@ namespace ikada::sim {
 
 using namespace protocol;
 
-Operator::Operator(Cluster& cluster)
-    : cluster_(cluster),
-      port_(cluster.network, cluster.new_address()),
-      transport_(port_, cluster.timeline, kClusterId, cluster.random.next()) {}
+Operator::Operator(Cluster& cluster) : cluster_(cluster), caller_(cluster, Authority::kAdmin) {}
 
 template <class... Ts>
 void Operator::tell_leader(Message message, const Ts&... tail) {
   const SimNode* leader = cluster_.leader();
-  if (leader == nullptr) return;
-  transport_.send(leader->address, Envelope{{}, std::move(message)}, tail...);
-  transport_.flush();
+  if (leader != nullptr) caller_.send(leader->address, std::move(message), tail...);
 }
 
 std::vector<Member> Operator::members() {

@@ -29,8 +29,7 @@ class Operator {
   void tell_leader(protocol::Message message, const Ts&... tail);
 
   Cluster& cluster_;
-  SimPort port_;
-  protocol::Transport transport_;
+  Caller caller_;
 };
 
 }  // namespace ikada::sim

@@ -57,7 +57,8 @@ void SimNode::start() {
   stop_reason_.clear();
   busy_until_ = paused_until_ = {};
   port_.emplace(network_, address, mtu);
-  survive([&] { worker_.emplace(options_, files(), *port_, clock, random_.next()); });
+  const link::LinkOptions link = link_options(Authority::kPeer, address, random_.next());
+  survive([&] { worker_.emplace(options_, files(), *port_, link, clock, random_.next()); });
 }
 
 void SimNode::end_process() {

@@ -2,7 +2,7 @@
 
 #include "dataplane/worker.h"
 #include "tests/sim/sim_disk.h"
-#include "tests/sim/sim_network.h"
+#include "tests/sim/sim_link.h"
 
 namespace ikada::sim {
 

@@ -22,6 +22,13 @@ struct ClientSettings {
   uint32_t keyspace = 0;
   bool batch = true;  // false sends each operation in a datagram of its own
 
+  // Such as "read-write:" and 64 hexadecimal digits. `ikada client-config` prints it.
+  std::string key;
+
+  // The file that `key` came from, if any. While no node answers, the client looks there for a
+  // newer key once a second, and so outlives a rotation.
+  std::string key_file;
+
   // Reads a client.toml. Throws SettingsError.
   static ClientSettings from_file(const std::string& path);
 };

@@ -1,0 +1,134 @@
+// `client-config` and the steps of `key`.
+
+#include <algorithm>
+#include <fstream>
+
+#include "cli/cluster.h"
+#include "cli/commands.h"
+#include "cli/exit.h"
+#include "cli/folders.h"
+#include "cli/key_files.h"
+#include "cli/text.h"
+#include "client/settings_file.h"
+
+namespace ikada::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+// One role's keys in a cluster's folder.
+class Rotation {
+ public:
+  Rotation(fs::path folder, const std::string& role)
+      : folder_(std::move(folder)),
+        role_(client::Setting{role, "ROLE"}.parsed(link::parse_role)),
+        keys_(read_keys(folder_)) {
+    if (holds_node(folder_)) refuse("name the cluster's folder, not a node's");
+  }
+
+  void add() {
+    if (spare() != keys_.end()) {
+      refuse(fmt::format("two {} keys are valid already; withdraw one first", name_of_role()));
+    }
+    keys_.emplace(std::next(in_use()), role_, link::system_entropy());
+    save();
+  }
+
+  void put_spare_to_use() {
+    std::iter_swap(in_use(), required_spare());
+    for (const fs::path& path : {admin_file(folder_), client_file(folder_)}) {
+      replace_key_in(path, *spare(), *in_use());
+    }
+    save();
+  }
+
+  void withdraw_spare() {
+    keys_.erase(required_spare());
+    save();
+  }
+
+ private:
+  using Position = link::Keyring::iterator;
+
+  std::string_view name_of_role() const { return link::name_of(role_); }
+  Position in_use() { return std::ranges::find(keys_, role_, &link::Key::role); }
+  Position spare() {
+    return std::ranges::find(std::next(in_use()), keys_.end(), role_, &link::Key::role);
+  }
+
+  Position required_spare() {
+    if (spare() == keys_.end()) {
+      refuse(fmt::format("there is only one {} key; run `ikada key add` first", name_of_role()));
+    }
+    return spare();
+  }
+
+  // Leaves the operator's comments and other settings as they are.
+  static void replace_key_in(const fs::path& path, const link::Key& old, const link::Key& key) {
+    std::ifstream file(path);
+    std::string text(std::istreambuf_iterator<char>(file), {});
+    const size_t at = text.find(old.text());
+    if (at == std::string::npos) return;
+    replace_file({path, text.replace(at, old.text().size(), key.text()), NewFile::kOwnerOnly});
+  }
+
+  // The cluster's own copy comes last, so that an interrupted step can be run again.
+  void save() const {
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder_)) {
+      if (holds_node(entry.path())) replace_file(keys_file_in(entry.path(), keys_));
+    }
+    const NewFile file = keys_file_in(folder_, keys_);
+    replace_file(file);
+    notice("Copy {} into the folder of each node that runs elsewhere.", file.path.string());
+  }
+
+  fs::path folder_;
+  Authority role_;
+  link::Keyring keys_;
+};
+
+link::Key key_for(Authority role, const ClientOptions& options, const ClientSettings& settings) {
+  link::Key own = key_of(settings);
+  if (own.role() == role) return own;
+  if (own.role() == Authority::kReadOnly) refuse("the key in these settings is read-only");
+  return *key_in_use(keys_beside(options.config, settings), role);
+}
+
+}  // namespace
+
+ClientSettings ClientOptions::admin_settings() const {
+  ClientSettings admin = settings();
+  if (const Authority role = key_of(admin).role(); role != Authority::kAdmin) {
+    refuse(fmt::format("this command needs the admin key, and {} has a {} key; use admin.toml",
+                       config, link::name_of(role)));
+  }
+  return admin;
+}
+
+void client_config(const ClientOptions& options, bool read_only) {
+  const ClientSettings settings = options.settings();
+  const link::Key key =
+      key_for(read_only ? Authority::kReadOnly : Authority::kReadWrite, options, settings);
+  const Survey survey = Cluster(settings).survey_with_leader();
+  std::vector<Address> nodes;
+  for (const Member& member : survey.membership().members) nodes.push_back(member.address);
+  fmt::print("{}",
+             client_text({settings.cluster}, key, nodes, client::read_client_file(options.config)));
+}
+
+void add_key(const fs::path& folder, const std::string& role) {
+  Rotation(folder, role).add();
+  notice("Once every node has it: ikada key switch {} {}", for_shell(folder), role);
+}
+
+void switch_key(const fs::path& folder, const std::string& role) {
+  Rotation(folder, role).put_spare_to_use();
+  notice("Once all who hold the old key have the new one: ikada key withdraw {} {}",
+         for_shell(folder), role);
+}
+
+void withdraw_key(const fs::path& folder, const std::string& role) {
+  Rotation(folder, role).withdraw_spare();
+}
+
+}  // namespace ikada::cli
