@@ -9,7 +9,7 @@ target_link_libraries(ikada_c PRIVATE ikada_client)
 target_link_options(ikada_c PRIVATE LINKER:--version-script=${exports},--no-undefined,--as-needed)
 
 # Nothing outside can replace their functions, so the compiler may still inline them.
-foreach(part ikada_base ikada_protocol ikada_client)
+foreach(part ikada_base ikada_link ikada_protocol ikada_client)
   set_target_properties(${part} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_compile_options(${part} PRIVATE -fno-semantic-interposition)
 endforeach()
