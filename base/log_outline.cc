@@ -73,4 +73,15 @@ std::optional<Membership> membership_in(Bytes payload, Index index) {
   return membership;
 }
 
+std::optional<LogPosition> last_position(LogPosition previous, Bytes entries) {
+  LogPosition last = previous;
+  const auto follows = [&](const Entry& entry) {
+    const bool in_order = last.term <= entry.term;
+    last = {entry.term, last.index + 1};
+    return in_order && entry.payload.size() <= kMaxEntryPayloadBytes &&
+           (entry.kind != EntryKind::kMembership || membership_in(entry.payload, last.index));
+  };
+  return all_decoded<Entry>(entries, follows) ? std::optional(last) : std::nullopt;
+}
+
 }  // namespace ikada

@@ -48,4 +48,7 @@ class LogOutline {
 // The membership that a kMembership entry at `index` holds, unless its payload is malformed.
 [[nodiscard]] std::optional<Membership> membership_in(Bytes payload, Index index);
 
+// The position of the last of `entries`, unless they are malformed or could not follow `previous`.
+[[nodiscard]] std::optional<LogPosition> last_position(LogPosition previous, Bytes entries);
+
 }  // namespace ikada

@@ -13,15 +13,8 @@ bool plausible(LogPosition position, Term term) {
 }
 
 bool check(const Append& append) {
-  LogPosition last = append.previous;
-  return plausible(last, append.term) &&
-         all_decoded<Entry>(append.entries.bytes, [&](const Entry& entry) {
-           const bool in_order = last.term <= entry.term && entry.term <= append.term;
-           last = {entry.term, last.index + 1};
-           return in_order && entry.payload.size() <= kMaxEntryPayloadBytes &&
-                  (entry.kind != EntryKind::kMembership ||
-                   membership_in(entry.payload, last.index));
-         });
+  const std::optional<LogPosition> last = last_position(append.previous, append.entries.bytes);
+  return last && plausible(append.previous, append.term) && last->term <= append.term;
 }
 
 bool check(const InstallSnapshot& install) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "storage/page_check.h"
+
 namespace ikada::storage {
 namespace {
 
@@ -142,7 +144,7 @@ void BufferPool::poll() {
     if (load.io.pending) continue;
     Frame& frame = *std::exchange(load.frame, nullptr);
     --loads_in_flight_;
-    settle(frame, page_is_intact(frame.page, frame.ref) ? kClean : kDamaged);
+    settle(frame, page_is_usable(frame.page, frame.ref) ? kClean : kDamaged);
   }
   writer_.poll([&](Frame& frame) { settle(frame, kClean); });
 }

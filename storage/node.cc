@@ -36,6 +36,30 @@ void Node::reset(Bytes prefix, PageRef first_child) {
   copy_bytes(page_ + sizeof(Header), prefix);
 }
 
+bool Node::well_formed() const {
+  const size_t cells_offset = header().cells_offset;
+  if (slots_offset(header().prefix_bytes) + count() * sizeof(Slot) > cells_offset ||
+      cells_offset > kPageBytes || prefix().size() > kMaxTreeKeyBytes ||
+      (is_leaf() && count() == 0)) {
+    return false;
+  }
+  size_t cell_bytes = 0;
+  for (size_t at = 0; at < count(); ++at) {
+    const Slot& slot = slots()[at];
+    if (slot.offset < cells_offset || slot.offset + sizeof(PayloadSize) > kPageBytes) return false;
+    const size_t size = sizeof(PayloadSize) + slot.suffix_bytes + payload(at).size();
+    const size_t key_bytes = prefix().size() + slot.suffix_bytes;
+    if (slot.offset + size > kPageBytes || key_bytes > kMaxTreeKeyBytes ||
+        key_bytes + payload(at).size() > kMaxCellBytes || slot.head != head_of(suffix(at)) ||
+        (at > 0 && compare(suffix(at - 1), suffix(at)) >= 0) ||
+        (!is_leaf() && payload(at).size() != sizeof(PageRef))) {
+      return false;
+    }
+    cell_bytes += size;
+  }
+  return cell_bytes + header().dead_bytes == kPageBytes - cells_offset;
+}
+
 // A binary search without branches: on random keys, half of them would be mispredicted.
 size_t Node::first_head_not_below(uint32_t head) const {
   if (count() == 0) return 0;

@@ -33,6 +33,9 @@ class Node {
            count * (sizeof(Slot) + sizeof(PayloadSize) - prefix_bytes) + cell_bytes;
   }
 
+  // Whether a page from the disk is laid out so that everything below is safe to call.
+  bool well_formed() const;
+
   // Empties the node.
   void reset(Bytes prefix, PageRef first_child);
 

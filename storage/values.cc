@@ -77,6 +77,15 @@ bool Values::overwrite(MutableBytes payload, Value value) {
   return true;
 }
 
+bool Values::well_formed(Bytes payload) {
+  if (payload.size() < sizeof(Version)) return false;
+  if ((ikada::load<uint64_t>(payload.begin()) & kSpilled) == 0) return true;
+  if (payload.size() < kSpillHeaderBytes) return false;
+  const Spill spill = *spill_of(payload);
+  return spill.pages >= 1 && spill.pages <= overflow_pages(kMaxValueBytes) &&
+         spill.bytes <= capacity(spill.pages);
+}
+
 Version Values::version_of(Bytes payload) {
   return {ikada::load<uint64_t>(payload.begin()) & ~kSpilled};
 }

@@ -30,6 +30,7 @@ class Values {
   // Replaces a value that is in its cell with one of the same size. Returns whether it was so.
   static bool overwrite(MutableBytes payload, Value value);
 
+  [[nodiscard]] static bool well_formed(Bytes payload);
   static Version version_of(Bytes payload);
 
   // Nothing while pages are being read. The value is valid until the next call here or to the pool.

@@ -49,7 +49,8 @@ void Log::begin_run(const std::optional<LogPosition>& lost_through) {
   // A break can bring back entries that had been replaced, so the old commit index is void.
   const Index commit = lost_through ? Index{} : marked_commit();
   ControlRecord& record = control_.change();
-  record.first_of_run = std::max(record.first_of_run, record.mark.sequence) + kSequenceLeap;
+  record.first_of_run =
+      std::max({record.first_of_run, record.mark.sequence, durable_sequence_}) + kSequenceLeap;
   next_sequence_ = record.first_of_run;
   if (batches_.empty()) record.start.sequence = next_sequence_;
   if (lost_through) record.owed = std::max(record.owed, *lost_through);

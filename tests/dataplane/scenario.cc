@@ -1,18 +1,6 @@
 #include "tests/dataplane/scenario.h"
 
 namespace ikada::sim {
-namespace {
-
-Scenario::Call start(auto submit) {
-  auto call = std::make_shared<std::optional<Result>>();
-  const bool queued = submit([call](const ResultView& view) {
-    *call = {view.status, view.reason, view.version, std::string(view.value), view.sum};
-  });
-  if (!queued) throw Violation("the client's queue is full");
-  return call;
-}
-
-}  // namespace
 
 Scenario::Scenario(size_t voters, uint64_t seed, dataplane::ReplicaOptions options)
     : Cluster(seed, voters, std::move(options)), admin(*this), client(add_client(3s)) {
@@ -23,12 +11,27 @@ Scenario::Scenario(size_t voters, uint64_t seed, dataplane::ReplicaOptions optio
   del("nothing");
 }
 
+Scenario::Call Scenario::start(const Starter& starter) {
+  auto call = std::make_shared<std::optional<Result>>();
+  const auto keep = [call](const ResultView& view) { *call = client::copy_of(view); };
+  if (!starter(client.core(), keep)) throw Violation("the client's queue is full");
+  return call;
+}
+
 Scenario::Call Scenario::begin(const protocol::Operation& operation) {
-  return start([&](Callback done) { return client.core().write(operation, std::move(done)); });
+  return start(
+      [&](client::Core& core, Callback done) { return core.write(operation, std::move(done)); });
 }
 
 Scenario::Call Scenario::begin_get(Bytes key, ReadOptions options) {
-  return start([&](Callback done) { return client.core().get(key, options, std::move(done)); });
+  return start(
+      [&](client::Core& core, Callback done) { return core.get(key, options, std::move(done)); });
+}
+
+Result Scenario::commit(const Txn& txn, WriteOptions options) {
+  return call([&](client::Core& core, Callback done) {
+    return core.commit(txn, options, std::move(done));
+  });
 }
 
 Result Scenario::finish(const Call& call) {

@@ -27,6 +27,10 @@ class Scenario : public Cluster {
   Result add(Bytes key) { return finish(begin(protocol::Add{key, 1})); }
   Result get(Bytes key, ReadOptions options = {}) { return finish(begin_get(key, options)); }
 
+  using Starter = std::function<bool(client::Core&, Callback)>;
+  Result call(const Starter& starter) { return finish(start(starter)); }
+  Result commit(const Txn& txn, WriteOptions options = {});
+
   // Sets "key0", "key1" and so on to `value`.
   void fill(size_t keys, Bytes value = std::string(1000, 'v'));
 
@@ -40,6 +44,8 @@ class Scenario : public Cluster {
   SimClient& client;
 
  private:
+  Call start(const Starter& starter);
+
   std::vector<SimNode*> ranks_;
 };
 
