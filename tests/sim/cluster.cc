@@ -72,6 +72,7 @@ SimNode& Cluster::add_joiner() { return add_node(new_address(), {}); }
 
 SimClient& Cluster::add_client(Duration timeout) {
   std::vector<Address> addresses;
+  addresses.reserve(nodes_.size());
   for (const SimNode& node : nodes_) addresses.push_back(node.address);
   add(clients_.emplace_back(timeline, network, new_address(), addresses, timeout, random.next()));
   return clients_.back();
@@ -111,9 +112,8 @@ void Cluster::step(Instant end) {
     node.take_turn();
     safety.observe(node);
   }
-  // An actor may add others.
-  for (size_t i = 0, count = actors_.size(); i < count; ++i) {
-    if (actors_[i]->next_turn() <= timeline.now()) actors_[i]->take_turn();
+  for (Actor* actor : actors_) {
+    if (actor->next_turn() <= timeline.now()) actor->take_turn();
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <list>
 
 #include "client/core.h"
 #include "tests/sim/safety.h"
@@ -109,7 +110,7 @@ class Cluster {
   uint32_t last_ip_ = 0xc6120000;  // 198.18.0.0
   std::deque<SimNode> nodes_;
   std::deque<SimClient> clients_;
-  std::vector<Actor*> actors_;
+  std::list<Actor*> actors_;  // an actor may add others during its turn
 };
 
 }  // namespace ikada::sim
