@@ -19,6 +19,7 @@ void Pager::take(Result page) {
   position_ = 0;
   if (page.more) {
     unfetched_.pass(page_.back().key);
+    if (page_.back().version == 0) page_.pop_back();  // it only marked how far the scan had got
     if (unfetched_.reverse) {
       covered.begin = unfetched_.end;
     } else {

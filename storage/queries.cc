@@ -8,6 +8,7 @@ using enum TreeReader::ScanEnd;
 
 // One burst of fragments, so that a reply of small values takes one round trip.
 constexpr size_t kFullReplyBytes = 60 * kKiB;
+constexpr size_t kMaxSkippedKeys = 4096;
 
 }  // namespace
 
@@ -26,10 +27,9 @@ bool Queries::fill(const View& view, Keyspace keyspace, const Get& get) {
   reader_.prefetch(view.root, keys_);
   for (const Lookup& lookup : keys_.lookups()) {
     if (answers_.size() >= kFullReplyBytes) return false;
-    std::optional<Value> value =
-        view.past ? view.past->as_of(lookup.key, view.version) : std::nullopt;
-    if (!value) value = reader_.get(view.root, lookup);
+    std::optional<Value> value = reader_.get(view.root, lookup);
     if (!value) return false;
+    if (view.past != nullptr) value = view.past->as_of(lookup.key, *value, view.version);
     encode_onto(answers_, Found{value->version, value->bytes});
   }
   return true;
@@ -41,7 +41,6 @@ bool Queries::fill(const View& view, Keyspace keyspace, const Scan& scan) {
   const TreeReader::Range range{begin.bytes(), end.bytes(), scan.reverse};
   uint32_t rows_left = scan.limit;
   const auto add_row = [&](Bytes key, Value value) {
-    if (!value.exists()) return true;
     encode_onto(answers_, Row{TreeKey::user_part(key), value.version, value.bytes});
     return --rows_left > 0 && answers_.size() < kFullReplyBytes;
   };
@@ -55,9 +54,13 @@ bool Queries::scan_past(const View& view, const TreeReader::Range& range,
   span_.begin = range.begin;
   span_.end = range.end;
   span_.reverse = range.reverse;
+  size_t skipped = 0;
   const auto visit_at = [&](Bytes key, Value present) {
     span_.pass(key);
-    return visit(key, view.past->as_of(key, view.version).value_or(present));
+    const Value value = view.past->as_of(key, present, view.version);
+    if (value.exists()) return last_skipped_.clear(), visit(key, value);
+    last_skipped_ = key;
+    return ++skipped < kMaxSkippedKeys;
   };
   const auto visit_deleted = [&](std::optional<Bytes> before) {
     for (std::optional<Bytes> key; (key = view.past->first_in(span_));) {
@@ -69,7 +72,12 @@ bool Queries::scan_past(const View& view, const TreeReader::Range& range,
   const auto visit_both = [&](Bytes key, Value value) {
     return visit_deleted(key) && visit_at(key, value);
   };
-  return reader_.scan(view.root, range, std::ref(visit_both)) == kExhausted && visit_deleted({});
+  last_skipped_.clear();
+  if (reader_.scan(view.root, range, std::ref(visit_both)) == kExhausted && visit_deleted({}))
+    return true;
+  // Any number of keys may be newer than the snapshot. A row without a version says how far it got.
+  if (!last_skipped_.empty()) visit(last_skipped_, {});
+  return false;
 }
 
 TreeReader::ScanEnd RowCursor::read(std::string& rows, size_t max_bytes) {

@@ -32,6 +32,7 @@ class Queries {
   TreeReader& reader_;
   KeyBatch keys_;
   protocol::KeySpan span_;
+  std::string last_skipped_;
   std::string answers_;
 };
 

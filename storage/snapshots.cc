@@ -58,8 +58,8 @@ bool Snapshots::tidy(Instant now) {
 }
 
 void Snapshots::keep(Bytes key, Value old, Version replaced_by) {
-  // A value that is newer than every snapshot replaced the one that they see, which is kept.
-  if (old.version > by_age_.back().version) return;
+  // No snapshot sees a value that is newer than them all. A new key is known by its version alone.
+  if (!old.exists() || old.version > by_age_.back().version) return;
   const auto [entry, added] = history_.try_emplace({std::string(key), replaced_by},
                                                    Replaced{old.version, std::string(old.bytes)});
   if (!added) return;
@@ -70,10 +70,12 @@ void Snapshots::keep(Bytes key, Value old, Version replaced_by) {
   }
 }
 
-std::optional<Value> Snapshots::as_of(Bytes key, Version version) const {
+Value Snapshots::as_of(Bytes key, Value present, Version version) const {
   const auto first_later = history_.upper_bound(Probe(key, version));
-  if (first_later == history_.end() || first_later->first.first != key) return {};
-  return Value{first_later->second.version, first_later->second.bytes};
+  const bool replaced = first_later != history_.end() && first_later->first.first == key;
+  const Value oldest =
+      replaced ? Value{first_later->second.version, first_later->second.bytes} : present;
+  return oldest.version <= version ? oldest : Value{};
 }
 
 std::optional<Bytes> Snapshots::first_in(const protocol::KeySpan& span) const {

@@ -43,8 +43,8 @@ class Snapshots {
   }
   void keep(Bytes key, Value old, Version replaced_by);
 
-  // The key's value as of `version`, or nothing if it is still what the tree holds.
-  std::optional<Value> as_of(Bytes key, Version version) const;
+  // A key's value as of `version`, given the one that it has now.
+  Value as_of(Bytes key, Value present, Version version) const;
 
   // The first key of the span that has a replaced value.
   std::optional<Bytes> first_in(const protocol::KeySpan& span) const;

@@ -84,6 +84,8 @@ void Reads::try_to_answer(Waiting& waiting, Instant now) {
   if (waiting.blocked_at == parts_.store.events()) return;
   if (!parts_.peers.transport().has_room(waiting.reply_bytes)) return;
   const Read read = *decode<Read>(waiting.read);
+  // No snapshot can be taken until the rebuild is over. The client will ask again.
+  if (read.opens && parts_.store.rebuilding()) return void(waiting.done = true);
   const std::optional<storage::View> view = view_for(read, now);
   const std::optional<ReadReply> reply =
       view ? queries_.answer(*view, read) : ReadReply{read.id, Extent::kSnapshotGone};

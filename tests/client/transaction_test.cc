@@ -95,6 +95,21 @@ TEST(InteractiveTransactions, ScanTheirSnapshotUnderTheirOwnWritesAndCatchAPhant
   EXPECT_EQ(session.commit(), Status::kConflict);
 }
 
+TEST(InteractiveTransactions, KeepTheirSnapshotHoweverManyKeysAreInserted) {
+  dataplane::ReplicaOptions options = small_options();
+  options.machine.snapshots.bytes = kKiB;
+  Scenario s(3, 1, options);
+  ASSERT_TRUE(s.commit(Txn().put("a", "").put("z", "")).ok());
+  Session session(s);
+  ASSERT_TRUE(session.get("a").ok());
+  Txn inserts;
+  for (int key = 0; key < 10'000; ++key) inserts.put("m" + std::to_string(key), "");
+  ASSERT_TRUE(s.commit(inserts).ok());
+  EXPECT_EQ(session.get("m1").status, Status::kNotFound);
+  EXPECT_EQ(session.scan({}), "az");
+  EXPECT_EQ(session.scan({}, {.reverse = true}), "za");
+}
+
 TEST(InteractiveTransactions, DoNotConflictOverKeysPastTheirScansLimit) {
   Scenario s;
   ASSERT_TRUE(s.put("a", "").ok());

@@ -39,7 +39,7 @@ struct Bench {
       for (Bytes rest = reply ? reply->answers.bytes : Bytes(); !rest.empty();) {
         const auto row = take_front<Row>(rest);
         EXPECT_TRUE(span.begin <= row.key && row.key < span.end);
-        rows.emplace(row.key, row.value);
+        if (row.version != Version{}) rows.emplace(row.key, row.value);
         span.pass(row.key);
       }
       return reply && reply->extent == Extent::kComplete;
