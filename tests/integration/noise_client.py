@@ -39,7 +39,7 @@ def take_sized(data):
     for at, byte in enumerate(data):
         size |= (byte & 0x7F) << 7 * at
         if byte < 0x80:
-            return data[at + 1 :][:size], data[at + 1 + size :]
+            return data[at + 1:][:size], data[at + 1 + size:]
     raise ValueError("a size does not end")
 
 
