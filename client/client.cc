@@ -22,7 +22,8 @@ struct Client::Parts : client::Connection {
   }
 
   bool write(const protocol::Operation& operation, Callback& done) {
-    return with_core([&](Core& core) { return core.write(operation, std::move(done)); });
+    return submit(
+        done, [&](Core& core, Callback taken) { return core.write(operation, std::move(taken)); });
   }
 };
 
@@ -106,16 +107,20 @@ bool Client::add(std::string_view key, int64_t amount, Callback done) {
 }
 
 bool Client::commit(const Txn& txn, WriteOptions options, Callback done) {
-  return parts_->with_core([&](Core& core) { return core.commit(txn, options, std::move(done)); });
+  return parts_->submit(done, [&](Core& core, Callback taken) {
+    return core.commit(txn, options, std::move(taken));
+  });
 }
 
 bool Client::get(std::string_view key, ReadOptions options, Callback done) {
-  return parts_->with_core([&](Core& core) { return core.get(key, options, std::move(done)); });
+  return parts_->submit(
+      done, [&](Core& core, Callback taken) { return core.get(key, options, std::move(taken)); });
 }
 
 bool Client::scan(const KeyRange& range, uint32_t limit, ReadOptions options, Callback done) {
   const protocol::Scan scan{range.begin, range.end, limit};
-  return parts_->with_core([&](Core& core) { return core.scan(scan, options, std::move(done)); });
+  return parts_->submit(
+      done, [&](Core& core, Callback taken) { return core.scan(scan, options, std::move(taken)); });
 }
 
 void Client::poll(std::chrono::nanoseconds patience) { parts_->poll(patience); }
@@ -127,7 +132,9 @@ void Client::flush() {
 int Client::descriptor() const { return parts_->descriptor(); }
 
 std::chrono::steady_clock::time_point Client::deadline() const {
-  return parts_->with_core([](const Core& core) { return core.deadline(); });
+  Instant deadline = kNever;
+  parts_->with_core([&](const Core& core) { deadline = core.deadline(); });
+  return deadline;
 }
 
 }  // namespace ikada

@@ -1,6 +1,15 @@
 #include "client/connection.h"
 
+#include <pthread.h>
+
 namespace ikada::client {
+
+unsigned Connection::forks() {
+  static unsigned count = 0;  // changed only in a child, while that has one thread
+  static const int registered = pthread_atfork(nullptr, nullptr, [] { ++count; });
+  IKADA_ASSERT(registered == 0);
+  return count;
+}
 
 Connection::Connection(const ClientSettings& settings)
     : socket_(settings),
@@ -39,6 +48,7 @@ bool Connection::poll(Lock& lock, Duration patience) {
 }
 
 void Connection::poll(Duration patience) {
+  if (inherited()) return;
   Lock lock(mutex_);
   if (in_callbacks_) return;
   while (!poll(lock, std::min(patience, kMaxNap)) && patience > kMaxNap) patience -= kMaxNap;

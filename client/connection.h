@@ -16,18 +16,30 @@ class Connection {
   // Throws SettingsError.
   explicit Connection(const ClientSettings& settings);
 
-  auto with_core(auto use) {
+  // In a forked child this does nothing.
+  void with_core(auto use) {
+    if (inherited()) return;
     const Lock lock(mutex_);
-    return use(core_);
+    use(core_);
   }
 
-  // Runs `start(Core&, Callback)`, an asynchronous call, to its end.
+  // Runs `start(Core&, Callback)`, an asynchronous call.
+  bool submit(Callback& done, auto start) {
+    if (inherited()) return done({Status::kRefused, kInherited}), true;
+    const Lock lock(mutex_);
+    return start(core_, std::move(done));
+  }
+
+  // Runs such a call to its end.
   Result await(auto start) {
+    if (inherited()) return {Status::kRefused, kInherited};
     Lock lock(mutex_);
     if (in_callbacks_) return {Status::kRefused, "a callback may not make a blocking call"};
     std::optional<Result> result;
     const Callback done = [&](const ResultView& view) { result = copy_of(view); };
-    while (!start(core_, done)) poll(lock, kMaxNap);
+    for (const Instant deadline = now() + timeout_; !start(core_, done); poll(lock, kMaxNap)) {
+      if (now() >= deadline) return {Status::kUnavailable, "the client's queue stayed full"};
+    }
     while (!result) poll(lock, kMaxNap);
     return *std::move(result);
   }
@@ -44,8 +56,17 @@ class Connection {
   // The sleeper does not hear of timers that other threads set meanwhile, so it never sleeps long.
   static constexpr Duration kMaxNap = 10ms;
 
+  static constexpr std::string_view kInherited =
+      "this client was made before a fork(); make a new one in this process";
+
+  // A child's copy would use its parent's sequence numbers, and be told of writes that were not its
+  // own. It would also seal under its parent's nonces.
+  bool inherited() const { return forks_before_ != forks(); }
+  static unsigned forks();
+
   bool poll(Lock& lock, Duration patience);
 
+  unsigned forks_before_ = forks();
   Socket socket_;
   Duration timeout_;
   Core core_;

@@ -81,6 +81,7 @@ bool Core::poll() {
 
 void Core::flush() {
   const Instant now = clock_.now();
+  router_.refresh(now);
   writes_.send(now);
   reads_.send(now);
   transport_.flush();

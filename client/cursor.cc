@@ -4,9 +4,9 @@ namespace ikada {
 namespace client {
 
 SnapshotReader::SnapshotReader(Connection& connection, ReadOptions options)
-    : connection_(connection),
-      options_(options),
-      snapshot_(connection.with_core([](Core& core) { return core.new_snapshot(); })) {}
+    : connection_(connection), options_(options) {
+  connection.with_core([&](Core& core) { snapshot_ = core.new_snapshot(); });
+}
 
 Result SnapshotReader::read(auto start) {
   if (!state_.ok()) return state_;

@@ -6,6 +6,7 @@ namespace ikada::client {
 namespace {
 
 constexpr Duration kSearchInterval = 10ms;
+constexpr Duration kRefreshInterval = 250ms;
 
 // The first node to answer may be one that was removed long ago.
 constexpr uint64_t kSearchesBeforeSettling = 3;
@@ -51,6 +52,12 @@ void Router::handle(Address from, const protocol::Moved& moved) {
   if (named != nullptr && named->address != from && moved.term >= term_ + (confirmed_ ? 1 : 0)) {
     send(named->address, protocol::Locate{});
   }
+}
+
+void Router::refresh(Instant now) {
+  if (!confirmed_ || now < next_refresh_) return;
+  next_refresh_ = now + kRefreshInterval;
+  send(*leader_, protocol::Locate{});
 }
 
 void Router::search(Instant now) {

@@ -37,6 +37,10 @@ class Router {
 
   // Asks every node who leads, unless it did so a moment ago.
   void search(Instant now);
+
+  // Asks the leader now and then who the members are, so that they are known when it dies.
+  void refresh(Instant now);
+
   Instant next_search() const { return next_search_; }
 
  private:
@@ -55,6 +59,7 @@ class Router {
   std::optional<Witness> best_;
   uint64_t searches_ = 0;  // since the leader was last confirmed
   Instant next_search_;
+  Instant next_refresh_;
 };
 
 }  // namespace ikada::client

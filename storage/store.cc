@@ -57,6 +57,12 @@ bool Store::has_room_to_apply(size_t state_bytes) const {
          spare_pages_ / kSpareShare + checkpointer_.meta_pages_needed(state_bytes);
 }
 
+bool Store::seek_room(uint64_t pages) {
+  if (allocator_.available() >= spare_pages_ / 2 + pages) return true;
+  sought_pages_ = std::max(sought_pages_, pages);
+  return false;
+}
+
 void Store::begin_rebuild() {
   IKADA_ASSERT(!checkpointing());
   pool_.discard_dirty();
@@ -102,7 +108,9 @@ void Store::finish_growing(Instant now) {
 
 void Store::flush(Instant now) {
   pool_.write_back();
-  if (growing_to_ == 0 && allocator_.available() < spare_pages_ && now >= retry_growth_at_) {
+  if (allocator_.available() >= spare_pages_ + sought_pages_) sought_pages_ = 0;
+  if (growing_to_ == 0 && allocator_.available() < spare_pages_ + sought_pages_ &&
+      now >= retry_growth_at_) {
     const uint64_t step = spare_pages_ / kSpareShare;
     growing_to_ = allocator_.capacity() + step;
     file_.allocate(growth_, allocator_.capacity() * kPageBytes, step * kPageBytes);

@@ -44,6 +44,11 @@ class Store {
 
   // Whether a request can be applied to its end, and a checkpoint with this much state follow it.
   bool has_room_to_apply(size_t state_bytes) const;
+
+  // Whether this many pages are free beyond the usual spare. If not, the file grows until they are.
+  bool seek_room(uint64_t pages);
+  uint64_t used_pages() const { return allocator_.capacity() - allocator_.available(); }
+  bool growth_refused() const { return growth_refused_; }
   bool disk_full() const { return growth_refused_ && allocator_.available() < spare_pages_; }
 
   // Empties the tree so that a snapshot can be put into it; the next checkpoint completes the
@@ -88,6 +93,7 @@ class Store {
   uint64_t events_ = 0;
 
   Io growth_;
+  uint64_t sought_pages_ = 0;
   uint64_t growing_to_ = 0;
   bool growth_refused_ = false;
   Instant retry_growth_at_;

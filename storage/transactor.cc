@@ -180,6 +180,9 @@ bool Transactor::take(const DeleteRange& range) {
 }
 
 void Transactor::decide() {
+  const bool large = writes_.keys().size() + writes_.ranges().size() > kSmallKeys ||
+                     (!txn_.id.empty() && step_results_.size() > kMaxCellBytes);
+  if (terms_.disk_full && large) declined_ = Declined::kDiskFull;
   if (declined_) writes_.clear();
   // A full disk is not filed as the result, so that the same id can be tried again.
   const bool writes = !writes_.empty() || (!txn_.id.empty() && declined_ != Declined::kDiskFull);

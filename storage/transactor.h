@@ -9,6 +9,9 @@ namespace ikada::storage {
 // anything, and only then writes, so that nothing ever has to be undone.
 class Transactor {
  public:
+  // The spare space is enough for a transaction that writes no more keys than this.
+  static constexpr size_t kSmallKeys = 256;
+
   struct Terms {
     Keyspace keyspace;
     bool disk_full = false;

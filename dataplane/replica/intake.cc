@@ -41,18 +41,52 @@ void Intake::tick(Instant now) {
 
 bool Intake::handle(Address from, const Submit& submit) {
   if (!well_formed_command(submit.command.bytes)) return false;
-  if (std::holds_alternative<Tick>(*decode<Command>(submit.command.bytes))) return false;
+  const Command decoded = *decode<Command>(submit.command.bytes);
+  if (std::holds_alternative<Tick>(decoded)) return false;
   raft::Leader* leader = parts_.raft.leading();
   if (leader == nullptr) return parts_.peers.reply(from, parts_.moved()), true;
 
   if (std::exchange(term_, parts_.raft.term()) != parts_.raft.term()) waiting_.clear();
   if (budget_bytes_ <= 0 || waiting_.full()) return true;
-  const Bytes command = disk_full_ ? without_new_data(submit.command.bytes) : submit.command.bytes;
+
+  // No checkpoint can free pages in the middle of a transaction, so it must not run out of them.
+  if (parts_.machine.applied() >= promised_through_) promised_pages_ = 0;
+  const uint64_t pages = disk_full_ ? 0 : extra_pages_for(decoded);
+  const bool fits = pages == 0 || parts_.store.seek_room(promised_pages_ + pages);
+  if (!fits && (promised_pages_ > 0 || !parts_.store.growth_refused())) return true;
+
+  const Bytes command =
+      disk_full_ || !fits ? without_new_data(submit.command.bytes) : submit.command.bytes;
   if (const std::optional<Index> index = leader->propose(command)) {
+    if (fits && pages > 0) {
+      promised_pages_ += pages;
+      promised_through_ = *index;
+    }
     budget_bytes_ -= static_cast<int64_t>(command.size());
     waiting_.push() = {*index, from, submit.attempt};
   }
   return true;
+}
+
+// At worst each step copies a leaf of its own, and what it writes half fills new ones.
+uint64_t Intake::extra_pages_for(const Command& command) const {
+  const auto* write = std::get_if<Write>(&command);
+  if (write == nullptr || write->operations.bytes.size() <= kMaxEntryPayloadBytes) return 0;
+  uint64_t steps = 0;
+  for (Bytes rest = write->operations.bytes; !rest.empty();) {
+    const auto operation = take_front<Operation>(rest);
+    const auto* txn = std::get_if<Transact>(&operation);
+    if (txn == nullptr) continue;
+    for (Bytes branch : {txn->then, txn->otherwise}) {
+      while (!branch.empty())
+        steps += std::holds_alternative<Fetch>(take_front<Step>(branch)) ? 0 : 1;
+    }
+  }
+  const uint64_t new_pages = 3 * write->operations.bytes.size() / storage::kPageBytes;
+  if (steps <= storage::Transactor::kSmallKeys &&
+      write->operations.bytes.size() < 2 * kMaxValueBytes)
+    return 0;
+  return std::min(steps + steps / 8, parts_.store.used_pages()) + new_pages + steps / 64;
 }
 
 // The refusal goes through the log, so that it is final: a repeat of the request, arriving when

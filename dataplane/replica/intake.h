@@ -30,6 +30,7 @@ class Intake final : public storage::StateMachine::Listener {
     uint64_t attempt = 0;
   };
 
+  uint64_t extra_pages_for(const protocol::Command& command) const;
   Bytes without_new_data(Bytes command);
   std::optional<Waiting> take(Index index);
 
@@ -39,6 +40,8 @@ class Intake final : public storage::StateMachine::Listener {
   Instant next_tick_ = kNever;
   int64_t budget_bytes_ = 0;
   bool disk_full_ = false;
+  uint64_t promised_pages_ = 0;  // to large transactions, of which the last is at this index
+  Index promised_through_;
   std::string rewritten_;
 };
 

@@ -33,9 +33,10 @@ class CInterface : public OneNode {
     OneNode::SetUp();
     ASSERT_EQ(ikada_connect(config().c_str(), 0, &client_, result_), IKADA_OK);
   }
-  ~CInterface() override {
+  void TearDown() override {
     ikada_client_free(client_);
     ikada_result_free(result_);
+    OneNode::TearDown();
   }
 
   ikada_result* result_ = ikada_result_new();

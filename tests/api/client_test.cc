@@ -1,5 +1,8 @@
 // The C++ client against a real node: threads, contention and limits.
 
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <thread>
 
 #include "base/limits.h"
@@ -31,6 +34,24 @@ TEST_F(EmbeddedClient, ThreadsThatShareItEachGetTheirOwnAnswers) {
     }
   });
   EXPECT_EQ(shared.get("all").value, std::to_string(kThreads * kRounds));
+}
+
+TEST_F(EmbeddedClient, RefusesEveryCallInAForkedChildAndGoesOnInTheParent) {
+  Client inherited = client();
+  ASSERT_TRUE(inherited.put("k", "parent").ok());
+  const pid_t child = fork();
+  if (child == 0) {
+    Status queued = Status::kOk;
+    const bool taken =
+        inherited.del("k", [&](const ResultView& result) { queued = result.status; });
+    const bool refused = taken && queued == Status::kRefused &&
+                         inherited.put("k", "child").status == Status::kRefused;
+    _exit(refused && client().put("fresh", "child").ok() ? 0 : 1);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
+  EXPECT_EQ(inherited.get("k").value, "parent");
 }
 
 TEST_F(EmbeddedClient, TransactLosesNoUpdateUnderContention) {

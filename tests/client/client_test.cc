@@ -91,6 +91,24 @@ TEST(Client, ReplacesASessionThatWasEvictedWhileItSatIdle) {
   EXPECT_EQ(s.add("n").sum, 1);
 }
 
+TEST(Client, KeepsUpWithMembersWhileItsLeaderStaysTheSame) {
+  Scenario s;
+  std::vector<Member> members{Operator::as_member(s.a(), Seat::kVoter)};
+  for (int i = 0; i < 2; ++i) {
+    SimNode& fresh = s.add_joiner();
+    fresh.start();
+    members.push_back(Operator::as_member(fresh, Seat::kLearner));
+  }
+  s.admin.change_membership(members);
+  s.run_for(500ms);
+  for (Member& member : members) member.seat = Seat::kVoter;
+  s.admin.change_membership(members);
+  s.run_for(500ms);
+  ASSERT_TRUE(s.put("k", "v").ok());
+  for (SimNode* old : {&s.a(), &s.b(), &s.c()}) old->kill();
+  EXPECT_EQ(s.get("k").value, "v");
+}
+
 TEST(Client, AsksAgainForTheKeysThatDidNotFitOneReply) {
   Scenario s;
   s.fill(20, std::string(30'000, 'v'));

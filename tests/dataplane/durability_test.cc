@@ -230,6 +230,21 @@ TEST(Durability, AReplicaWithNoRoomForASecondCopyStillRestores) {
   EXPECT_EQ(s.get("key2999", from(s.c())).value, std::string(1000, 'n'));
 }
 
+TEST(Durability, ATransactionThatCouldRunOutOfPagesIsRefusedUntilThereIsRoom) {
+  Scenario s(1);
+  s.fill(4000);
+  s.verify();
+  Txn scattered;
+  for (int key = 0; key < 4000; key += 3) scattered.del("key" + std::to_string(key));
+  s.a().disk.full = true;
+  EXPECT_THAT(s.commit(scattered).reason, HasSubstr("full"));
+  EXPECT_TRUE(s.get("key0").ok());
+  EXPECT_TRUE(s.del("key0").ok());
+  s.a().disk.full = false;
+  s.run_for(300ms);
+  EXPECT_TRUE(s.commit(scattered).ok());
+}
+
 TEST(Durability, AFullDiskRefusesWritesButNotReadsDeletesOrRestartsAndThenRecovers) {
   Scenario s;
   s.fill(50);

@@ -63,7 +63,8 @@ class Transaction {
 };
 
 // A connection to one cluster, which any number of threads may share. Each operation takes effect
-// at most once and ends by its timeout. One client's writes take effect in the order submitted.
+// at most once and ends by its timeout. One client's writes take effect in the order submitted. In
+// a forked child it refuses every call.
 class Client {
  public:
   // Sends nothing yet. Throws SettingsError.
@@ -72,7 +73,8 @@ class Client {
   Client& operator=(Client&&) noexcept;
   ~Client();
 
-  // These block, and may not be called from a callback.
+  // These block, and may not be called from a callback. While the queue is full they first wait for
+  // room, for up to one timeout more.
   Result put(std::string_view key, std::string_view value, WriteOptions options = {});
   Result del(std::string_view key, WriteOptions options = {});
   Result add(std::string_view key, int64_t amount, WriteOptions options = {});
@@ -80,11 +82,12 @@ class Client {
   Result get(std::string_view key, ReadOptions options = {});
 
   // kConflict, with nothing written, unless the key had that value, or was absent.
-  Result compare_and_swap(std::string_view key, std::string_view expected, std::string_view value) {
-    return commit(Txn().if_value(key, expected).put(key, value));
+  Result compare_and_swap(std::string_view key, std::string_view expected, std::string_view value,
+                          WriteOptions options = {}) {
+    return commit(Txn().if_value(key, expected).put(key, value), options);
   }
-  Result put_if_absent(std::string_view key, std::string_view value) {
-    return commit(Txn().if_absent(key).put(key, value));
+  Result put_if_absent(std::string_view key, std::string_view value, WriteOptions options = {}) {
+    return commit(Txn().if_absent(key).put(key, value), options);
   }
 
   Cursor cursor(const KeyRange& range, ScanOptions options = {}, ReadOptions read = {});

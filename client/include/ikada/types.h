@@ -91,7 +91,7 @@ struct KeyRange {
 };
 
 namespace client {
-class Core;
+class Core;  // NOLINT(cppcoreguidelines-virtual-class-destructor): it is final
 }
 
 // A one-shot transaction: guards, the steps to take if they all hold, and the steps to take

@@ -34,7 +34,7 @@ struct Wire final : Port {
 };
 
 struct Host {
-  Host(const Clock& clock, LinkOptions options) : port(wire, clock, with_hooks(options)) {
+  Host(const Clock& clock, const LinkOptions& options) : port(wire, clock, with_hooks(options)) {
     wire.self = options.self;
   }
 
