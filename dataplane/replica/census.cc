@@ -3,9 +3,13 @@
 namespace ikada::dataplane {
 
 void Census::handle(NodeId from, const Hello& hello) {
-  const bool healthy = !parts_.damaged() && !parts_.restoring();
+  const bool whole_store = !parts_.restoring();
+  // Damage may have taken the very first entry. If no other founder has it, it was never committed.
+  const bool blank = whole_store && parts_.raft.membership().members.empty() &&
+                     parts_.machine.applied() == Index{};
   parts_.peers.send(from, HelloReply{hello.asker, parts_.log.incarnation(), parts_.raft.term(),
-                                     parts_.machine.applied(), parts_.blank(), healthy});
+                                     parts_.machine.applied(), blank,
+                                     whole_store && !parts_.damaged(), whole_store});
 }
 
 void Census::handle(NodeId from, const HelloReply& reply, Instant now) {
@@ -76,7 +80,7 @@ void Census::give_up_if_hopeless(Instant now) {
 std::optional<Census::Source> Census::source_for(Index at_least, Instant now) const {
   for (const auto& [node, answer] : answers_) {
     const bool recent = now - answer.at < parts_.options.timing.election_min;
-    if (recent && answer.reply.healthy && answer.reply.applied >= at_least) {
+    if (recent && answer.reply.can_supply && answer.reply.applied >= at_least) {
       return Source{node, answer.reply.applied};
     }
   }

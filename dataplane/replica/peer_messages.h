@@ -17,11 +17,13 @@ struct HelloReply {
   Incarnation own;
   Term term;
   Index applied;
-  bool blank = false;  // it has never been part of a cluster
+  bool blank = false;  // it holds nothing of any cluster
   bool healthy = false;
+  bool can_supply = false;  // its store is whole, even if its log is not
 
   static auto fields(auto& self) {
-    return std::tie(self.asker, self.own, self.term, self.applied, self.blank, self.healthy);
+    return std::tie(self.asker, self.own, self.term, self.applied, self.blank, self.healthy,
+                    self.can_supply);
   }
 };
 

@@ -99,6 +99,31 @@ TEST(Durability, ADamagedLogMakesTheRestWaitRatherThanForget) {
   EXPECT_EQ(s.b().replica().condition(), Condition::kHealthy);
 }
 
+TEST(Durability, AClusterStillFormsIfDamageTakesTheOnlyCopyOfItsFirstEntry) {
+  Cluster cluster(1, 3);
+  cluster.start_all();
+  ASSERT_TRUE(cluster.run_until([&] { return cluster.leader() != nullptr; }));
+  SimNode& first = *cluster.leader();
+  first.shut_down();
+  for (SimNode& node : cluster.nodes()) node.cut_power();
+  first.log.flip_bit(marked_batches(first.log).at(0).offset + 80);
+  cluster.run_for(1ms);
+  cluster.start_all();
+  EXPECT_TRUE(
+      cluster.run_until([&] { return first.running() && first.parts().raft.commit() > Index{}; }));
+}
+
+TEST(Durability, AReplicaWhoseLogIsDamagedStillSuppliesASnapshot) {
+  Scenario s(2);
+  s.fill(100);
+  s.verify();
+  for (SimNode& node : s.nodes()) node.shut_down();
+  s.a().log.flip_bit(marked_batches(s.a().log).back().offset + 80);
+  s.b().pages.truncate(0);
+  s.start_all();
+  EXPECT_EQ(s.get("key99").value.size(), 1000);
+}
+
 TEST(Durability, ADamagedCheckpointIsRefetchedAndItsReplicaDoesNotLeadMeanwhile) {
   const std::vector<std::function<void(SimFile&)>> harms{
       [](SimFile& pages) { pages.truncate(0); },
@@ -192,7 +217,7 @@ TEST(Durability, ASnapshotIsNeverPiecedTogetherFromTwoCheckpoints) {
     source.send(s.b().address, protocol::PeerMessage{s.a().id(), s.b().id()}, body);
     s.run_for(5ms);
   };
-  send(dataplane::HelloReply{.asker = s.b().parts().log.incarnation(), .healthy = true});
+  send(dataplane::HelloReply{.asker = s.b().parts().log.incarnation(), .can_supply = true});
   const std::string last = source.last_reply();
   const auto transfer =
       decode<dataplane::ChunkRequest>(Bytes(last).substr(last.size() - 24))->transfer;
