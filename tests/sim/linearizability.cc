@@ -5,11 +5,16 @@
 #include <tuple>
 #include <unordered_set>
 
+#include "tests/sim/timeline.h"
+
 namespace ikada::sim {
 namespace {
 
 using Kind = RegisterCall::Kind;
 using Value = RegisterCall::Value;
+
+// Proving that there is no order can take exponential time and memory.
+constexpr size_t kMaxStates = 1'000'000;
 
 bool is_unknown(const RegisterCall& call) { return call.ended == RegisterCall::kUnknown; }
 
@@ -50,6 +55,8 @@ class Search {
     while (first < known_ && placed_[first]) ++first;
     if (first == known_) return true;
     if (!visited_[{value, after_unknown}].insert(placed_).second) return false;
+
+    if (++states_ > kMaxStates) throw Violation("no linearization was found in a million steps");
 
     // Nothing can come before a call that ended before it began.
     uint64_t horizon = RegisterCall::kUnknown;
@@ -98,6 +105,7 @@ class Search {
 
   std::vector<RegisterCall> calls_;  // those with known outcomes first, each part by start
   size_t known_;
+  size_t states_ = 0;
   std::vector<bool> placed_;
   std::map<std::pair<Value, bool>, std::unordered_set<std::vector<bool>>> visited_;
 };

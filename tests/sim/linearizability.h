@@ -23,6 +23,7 @@ struct RegisterCall {
 };
 
 // Whether the calls can be put in one order that respects real time and explains every result.
+// Throws Violation if that cannot be settled in reasonable time.
 bool is_linearizable(std::vector<RegisterCall> calls);
 
 }  // namespace ikada::sim

@@ -6,7 +6,6 @@
 
 #include "tests/sim/elections.h"
 #include "tests/sim/simulation.h"
-#include "tests/sim/timeline.h"
 
 namespace ikada::sim {
 namespace {
@@ -48,8 +47,8 @@ int run(const Arguments& arguments) {
       const Coverage coverage = simulate(seed, arguments.trace ? print_story : Listener());
       for (const auto& [path, count] : coverage) total[path] += count;
       ++passed;
-    } catch (const Violation& violation) {
-      fmt::print("{}", failure_line(seed, violation.what()));
+    } catch (const std::exception& failure) {
+      fmt::print("{}", failure_line(seed, failure.what()));
       ++failed;
     }
     if (seed == arguments.seeds.second) break;
