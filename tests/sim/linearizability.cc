@@ -110,9 +110,32 @@ class Search {
   std::map<std::pair<Value, bool>, std::unordered_set<std::vector<bool>>> visited_;
 };
 
+// Spares the search most of the ways to place writes with unknown outcomes. One whose value nobody
+// saw is as good as any other such, and the only source of a value that was read came before the
+// read ended.
+void pin_down_unknown_writes(std::vector<RegisterCall>& calls) {
+  if (std::ranges::count(calls, Kind::kAdd, &RegisterCall::kind) > 0) return;
+  for (RegisterCall& write : calls) {
+    if (write.kind != Kind::kWrite || !is_unknown(write)) continue;
+    uint64_t first_read = RegisterCall::kUnknown;
+    for (const RegisterCall& call : calls) {
+      if (call.kind == Kind::kRead && call.output == write.input)
+        first_read = std::min(first_read, call.ended);
+    }
+    if (first_read == RegisterCall::kUnknown) {
+      if (std::ranges::count(calls, write.input, &RegisterCall::expected) == 0)
+        write.input = INT64_MIN;
+    } else if (std::ranges::count(calls, write.input, &RegisterCall::input) == 1 &&
+               first_read > write.began) {
+      write.ended = first_read;
+    }
+  }
+}
+
 }  // namespace
 
 bool is_linearizable(std::vector<RegisterCall> calls) {
+  pin_down_unknown_writes(calls);
   return Search(std::move(calls)).extend(0, {}, false);
 }
 
