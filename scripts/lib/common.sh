@@ -20,6 +20,10 @@ readonly build_packages=(
   e2fsprogs ethtool iproute2 iputils-ping mount util-linux
 )
 
+# What only the microbenchmarks link, to set beside the B+tree.
+# shellcheck disable=SC2034 # for the scripts that source this
+readonly peer_packages=(liblmdb-dev librocksdb-dev)
+
 # `ip`, `ethtool` and `mkfs.ext4` are not on every user's path.
 PATH=$PATH:/usr/sbin:/sbin
 
@@ -85,11 +89,12 @@ check_scratch_folder() {
     die "$scratch is full or has no O_DIRECT. Set TMPDIR to a folder on ext4 or XFS."
 }
 
+# shellcheck disable=SC2120 # flags for cmake are optional
 configure() {
   check_kernel
   check_io_uring
   install_packages "${build_packages[@]}"
-  cmake -S "$root" -B "$build" --preset release --log-level=WARNING >/dev/null
+  cmake -S "$root" -B "$build" --preset release --log-level=WARNING "$@" >/dev/null
 }
 
 build_targets() {

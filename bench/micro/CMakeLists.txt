@@ -1,0 +1,11 @@
+option(IKADA_PEERS "Build LMDB and RocksDB into ikada-micro" OFF)
+find_package(benchmark REQUIRED)
+
+add_executable(ikada-micro main.cc scratch.cc tree.cc tree_ikada.cc)
+target_link_libraries(ikada-micro PRIVATE ikada_storage ikada_uring benchmark::benchmark)
+
+if(IKADA_PEERS)
+  pkg_check_modules(peers REQUIRED IMPORTED_TARGET lmdb rocksdb)
+  target_sources(ikada-micro PRIVATE tree_lmdb.cc tree_rocksdb.cc)
+  target_link_libraries(ikada-micro PRIVATE PkgConfig::peers)
+endif()
