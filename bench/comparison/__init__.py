@@ -1,0 +1,1 @@
+"""What bench/compare runs: Ikada, its peers and the floor, side by side."""
