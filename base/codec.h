@@ -5,10 +5,13 @@
 //   integer, enum, bool   fixed width, little-endian
 //   Bytes, std::string    varint length, then the bytes
 //   Tail                  the bytes, to the end of the input
+//   std::array            the elements
 //   std::vector           varint count, then the elements
 //   std::variant          one byte for the alternative's position, then the alternative
 //   struct                its fields in order
 
+#include <algorithm>
+#include <array>
 #include <concepts>
 #include <cstdint>
 #include <optional>
@@ -58,6 +61,10 @@ class Encoder {
   template <Record T>
   void put(const T& record) {
     std::apply([&](const auto&... field) { (put(field), ...); }, T::fields(record));
+  }
+  template <class T, size_t N>
+  void put(const std::array<T, N>& elements) {
+    for (const T& element : elements) put(element);
   }
   template <class T>
   void put(const std::vector<T>& elements) {
@@ -140,6 +147,10 @@ class Decoder {
   template <Record T>
   [[nodiscard]] bool get(T& record) {
     return std::apply([&](auto&... field) { return (get(field) && ...); }, T::fields(record));
+  }
+  template <class T, size_t N>
+  [[nodiscard]] bool get(std::array<T, N>& elements) {
+    return std::ranges::all_of(elements, [&](T& element) { return get(element); });
   }
   template <class T>
   [[nodiscard]] bool get(std::vector<T>& elements) {

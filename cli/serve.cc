@@ -43,9 +43,10 @@ void serve(const std::filesystem::path& folder) {
   const dataplane::NodeSettings settings = read_node(folder);
   spdlog::set_default_logger(spdlog::stderr_color_mt(fmt::format("node {}", settings.id.value)));
   link::KeyMailbox new_keys;
+  dataplane::ReportBox reports;
   const std::jthread watcher(watch_keys, folder, settings.keys, std::ref(new_keys));
   try {
-    if (const Expected<> ran = run_node(settings, new_keys, stop); !ran)
+    if (const Expected<> ran = run_node(settings, new_keys, reports, stop); !ran)
       refuse(ran.error().message);
   } catch (const Fatal& fatal) {
     throw Failure(Exit::kUnavailable,

@@ -1,12 +1,13 @@
 # Everything that the simulator runs.
 add_library(ikada_dataplane
-  replica/census.cc replica/compactor.cc replica/digester.cc replica/intake.cc replica/peers.cc
-  replica/raft_host.cc replica/reads.cc replica/replica.cc replica/restorer.cc
+  replica/census.cc replica/compactor.cc replica/digester.cc replica/intake.cc replica/meter.cc
+  replica/peers.cc replica/raft_host.cc replica/reads.cc replica/replica.cc replica/restorer.cc
   replica/snapshot_source.cc replica/status.cc worker.cc)
 target_link_libraries(ikada_dataplane PUBLIC ikada_protocol ikada_raft ikada_storage ikada_wal)
 
 add_subdirectory(dpdk)
 
 add_library(ikada_node node.cc node_files.cc node_log.cc)
+target_compile_definitions(ikada_node PRIVATE IKADA_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ikada_node PUBLIC ikada_base ikada_link
                       PRIVATE ikada_dataplane ikada_dpdk ikada_uring spdlog::spdlog)

@@ -5,6 +5,7 @@
 #include <sys/prctl.h>
 
 #include "base/io/udp_port.h"
+#include "dataplane/dpdk/drivers.h"
 #include "dataplane/dpdk/open_port.h"
 #include "dataplane/node_files.h"
 #include "dataplane/node_log.h"
@@ -49,6 +50,23 @@ ReplicaOptions replica_options(const NodeSettings& settings) {
           .log_bytes = settings.log_bytes};
 }
 
+// The port must be open.
+ReplicaOptions with_setup(ReplicaOptions options, const NodeSettings& settings) {
+  const std::optional<Address>& management = settings.management.address;
+  options.setup = {.version = IKADA_VERSION,
+                   .port = settings.dpdk ? "dpdk" : "socket",
+                   .driver = settings.dpdk ? dpdk::drivers_in_use() : "kernel",
+                   .cores = settings.core ? std::to_string(*settings.core) : "",
+                   .management = management ? to_string(*management) : ""};
+  return options;
+}
+
+Duration thread_cpu_time() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return std::chrono::seconds(time.tv_sec) + Duration(time.tv_nsec);
+}
+
 Expected<> pin_to(unsigned core) {
   cpu_set_t cores{};
   CPU_SET(core, &cores);
@@ -71,13 +89,14 @@ Expected<std::unique_ptr<Port>> open_port(const NodeSettings& settings, const Cl
 class Node {
  public:
   Node(const NodeSettings& settings, UringDisk& disk, ReplicaFiles files, Port& port,
-       link::KeyMailbox& new_keys, const Clock& clock)
+       link::KeyMailbox& new_keys, ReportBox& reports, const Clock& clock)
       : settings_(settings),
         disk_(disk),
         port_(port),
+        reports_(reports),
         clock_(clock),
-        worker_(replica_options(settings), files, port, link_options(settings, new_keys), clock,
-                fresh_seed()) {}
+        worker_(with_setup(replica_options(settings), settings), files, port,
+                link_options(settings, new_keys), clock, fresh_seed()) {}
 
   // The kernel must be done with the worker's buffers before they are freed.
   ~Node() { disk_.drain(); }
@@ -92,9 +111,14 @@ class Node {
   void turn() {
     const bool busy = worker_.poll();
     log_.observe(worker_.replica());
+    reports_.tend(worker_.last_turn(), [&](ReportBox::Request request, Report& report) {
+      if (request == ReportBox::Request::kReportAndPulses) worker_.ask_for_pulses();
+      worker_.report(report);
+      report.cpu_time = thread_cpu_time();
+    });
     if (settings_.core) return;
     if (busy) {
-      last_busy_ = clock_.now();
+      last_busy_ = worker_.last_turn();
     } else {
       sleep();
     }
@@ -125,6 +149,7 @@ class Node {
   const NodeSettings& settings_;
   UringDisk& disk_;
   Port& port_;
+  ReportBox& reports_;
   const Clock& clock_;
   Worker worker_;
   NodeLog log_;
@@ -138,7 +163,7 @@ size_t buffer_pool_bytes(size_t memory_bytes) {
          link_table_bytes(memory_bytes);
 }
 
-Expected<> run_node(const NodeSettings& settings, link::KeyMailbox& new_keys,
+Expected<> run_node(const NodeSettings& settings, link::KeyMailbox& new_keys, ReportBox& reports,
                     const std::atomic<bool>& stop) {
   const SteadyClock clock;
   const auto disk = UringDisk::create();
@@ -150,7 +175,7 @@ Expected<> run_node(const NodeSettings& settings, link::KeyMailbox& new_keys,
   // By default the kernel may stretch each nap by more than its length.
   prctl(PR_SET_TIMERSLACK, 1000UL);
 
-  Node node(settings, **disk, *files, **port, new_keys, clock);
+  Node node(settings, **disk, *files, **port, new_keys, reports, clock);
   spdlog::info("node {} serves {} over {}", settings.id.value, to_string(settings.address),
                settings.dpdk ? "DPDK device " + settings.dpdk->device : "a UDP socket");
   node.run(stop);

@@ -10,12 +10,20 @@
 #include "base/membership.h"
 #include "base/timing.h"
 #include "dataplane/dpdk/settings.h"
+#include "dataplane/report_box.h"
 #include "protocol/link/key_mailbox.h"
 
 namespace ikada::dataplane {
 
 constexpr size_t kMinMemoryBytes = 96 * kMiB;
 constexpr size_t kMinLogBytes = 32 * kMiB;
+
+// Where a node serves its metrics and its status page.
+struct Management {
+  std::optional<Address> address;  // none if it serves neither
+  bool is_default = true;          // so that any other loopback port will do
+  std::string host_name;           // by which it may be asked for, besides an IP address
+};
 
 // Everything that node.toml, keys.toml and the node's identity say, already checked.
 struct NodeSettings {
@@ -43,6 +51,8 @@ struct NodeSettings {
   // With a core of its own the worker is pinned and spins. Without one it sleeps when idle.
   std::optional<unsigned> core;
   std::optional<dpdk::Settings> dpdk;
+
+  Management management;
 };
 
 // What is left of `memory_bytes` for the buffer pool.
@@ -52,6 +62,6 @@ size_t buffer_pool_bytes(size_t memory_bytes);
 // the pages. Once `stop` is set it hands over any leadership and returns. An error says why the
 // node could not start; Fatal is thrown when it cannot go on.
 [[nodiscard]] Expected<> run_node(const NodeSettings& settings, link::KeyMailbox& new_keys,
-                                  const std::atomic<bool>& stop);
+                                  ReportBox& reports, const std::atomic<bool>& stop);
 
 }  // namespace ikada::dataplane

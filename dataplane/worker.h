@@ -21,6 +21,13 @@ class Worker final : private protocol::Transport::Receiver {
   // When the next turn is due if no packet or completion comes first.
   Instant deadline() const { return std::min(transport_.deadline(), replica_->deadline()); }
 
+  // When the last turn ended.
+  Instant last_turn() const { return profile_.latest(); }
+
+  // These two are for between turns. The peers' answers show in later reports.
+  void report(Report& report) const;
+  void ask_for_pulses();
+
   Replica& replica() { return *replica_; }
   const Replica& replica() const { return *replica_; }
 
@@ -28,6 +35,9 @@ class Worker final : private protocol::Transport::Receiver {
   bool receive(Address from, Authority sender, Bytes message, Instant now) override;
   link::LinkOptions knowing_members(link::LinkOptions link) const;
   bool turn();
+
+  // Hands over what is queued for the port and the disk. Returns whether any I/O has completed.
+  bool flush();
   void open_replica();
 
   ReplicaOptions options_;
@@ -36,6 +46,9 @@ class Worker final : private protocol::Transport::Receiver {
   const Clock& clock_;
   Random random_;
   protocol::Counters counters_;
+  Profile profile_;
+  Meter meter_{profile_};
+  bool was_busy_ = false;
   link::SealedPort port_;
   protocol::Transport transport_;
   std::optional<Replica> replica_;

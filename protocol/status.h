@@ -66,6 +66,19 @@ struct Counters {
   }
 };
 
+// How a node is set up, for people.
+struct Setup {
+  std::string version;
+  std::string port;        // "socket" or "dpdk"
+  std::string driver;      // "kernel", or DPDK's
+  std::string cores;       // that its workers spin on; empty if they share the machine's
+  std::string management;  // where it serves HTTP; empty if it does not
+
+  static auto fields(auto& self) {
+    return std::tie(self.version, self.port, self.driver, self.cores, self.management);
+  }
+};
+
 struct ReplicaStatus {
   NodeId node;
   Incarnation incarnation;
@@ -84,12 +97,13 @@ struct ReplicaStatus {
   std::vector<FollowerStatus> followers;
   Digest digest;
   Counters counters;
+  Setup setup;
 
   static auto fields(auto& self) {
     return std::tie(self.node, self.incarnation, self.role, self.condition, self.detail, self.term,
                     self.leader, self.log_start, self.last, self.commit, self.applied,
                     self.checkpoint, self.keys, self.membership, self.followers, self.digest,
-                    self.counters);
+                    self.counters, self.setup);
   }
 };
 

@@ -45,6 +45,7 @@ Frame* BufferPool::miss(PageRef ref, const Frame* known) {
   Load& load = *std::ranges::find(loads_, nullptr, &Load::frame);
   load.frame = &frame;
   ++loads_in_flight_;
+  ++counts_.pages_read;
   file_.read(load.io, file_offset_of(ref.page), {frame.page, kPageBytes});
   return nullptr;
 }
@@ -146,7 +147,10 @@ void BufferPool::poll() {
     --loads_in_flight_;
     settle(frame, page_is_usable(frame.page, frame.ref) ? kClean : kDamaged);
   }
-  writer_.poll([&](Frame& frame) { settle(frame, kClean); });
+  writer_.poll([&](Frame& frame) {
+    ++counts_.pages_written;
+    settle(frame, kClean);
+  });
 }
 
 void BufferPool::write_back() {

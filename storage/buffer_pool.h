@@ -7,6 +7,12 @@
 
 namespace ikada::storage {
 
+struct PoolCounts {
+  uint64_t hits = 0;
+  uint64_t pages_read = 0;
+  uint64_t pages_written = 0;
+};
+
 // A fixed number of pages in memory, copied on write. A page version is changed in place only until
 // it is written or frozen by a checkpoint; after that, a change makes a new version at a new place.
 //
@@ -25,6 +31,7 @@ class BufferPool {
     Frame* frame = find(ref);
     if (frame == nullptr || frame->state < Frame::State::kClean) return miss(ref, frame);
     frame->referenced = true;
+    ++counts_.hits;
     return frame;
   }
 
@@ -74,6 +81,7 @@ class BufferPool {
   // Takes in finished reads and writes.
   void poll();
   uint64_t events() const { return events_; }
+  const PoolCounts& counts() const { return counts_; }
 
  private:
   struct GenerationOf {
@@ -119,6 +127,7 @@ class BufferPool {
   Generation newest_;
   Generation frozen_through_;
   uint64_t events_ = 0;
+  PoolCounts counts_;
 };
 
 }  // namespace ikada::storage

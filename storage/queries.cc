@@ -14,6 +14,7 @@ constexpr size_t kMaxSkippedKeys = 4096;
 
 std::optional<ReadReply> Queries::answer(const View& view, const Read& read) {
   answers_.clear();
+  operations_ = std::holds_alternative<Scan>(read.query) ? 1 : 0;
   const bool complete =
       std::visit([&](const auto& query) { return fill(view, read.keyspace, query); }, read.query);
   if (!complete && answers_.empty()) return {};
@@ -31,6 +32,7 @@ bool Queries::fill(const View& view, Keyspace keyspace, const Get& get) {
     if (!value) return false;
     if (view.past != nullptr) value = view.past->as_of(lookup.key, *value, view.version);
     encode_onto(answers_, Found{value->version, value->bytes});
+    ++operations_;
   }
   return true;
 }

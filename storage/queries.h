@@ -22,6 +22,9 @@ class Queries {
   // early rather than grow large or wait with answers in hand. Throws Damage.
   std::optional<protocol::ReadReply> answer(const View& view, const protocol::Read& read);
 
+  // How many operations the last reply answers: each key of a Get, or one Scan.
+  size_t operations() const { return operations_; }
+
  private:
   // Each fills `answers_`, and returns whether that is all of them.
   bool fill(const View& view, Keyspace keyspace, const protocol::Get& get);
@@ -34,6 +37,7 @@ class Queries {
   protocol::KeySpan span_;
   std::string last_skipped_;
   std::string answers_;
+  size_t operations_ = 0;
 };
 
 // Reads a whole tree as Rows with their tree keys, a piece at a time.

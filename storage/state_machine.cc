@@ -161,6 +161,7 @@ bool StateMachine::finish_command(Listener& listener) {
     if (!std::visit([&](const auto& any) { return execute(any); }, take_front<Operation>(rest)))
       return false;
     left = rest;
+    ++operations_;
   }
   sessions_.record(results_);
   listener.answered(next_index_,

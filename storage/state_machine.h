@@ -47,6 +47,9 @@ class StateMachine {
   // Rises with any work done, also inside a command.
   uint64_t progress() const { return progress_; }
 
+  // How many of clients' operations it has executed. A transaction is one.
+  uint64_t operations() const { return operations_; }
+
   const Ledger& ledger() const { return ledger_; }
   Snapshots& snapshots() { return snapshots_; }
 
@@ -94,6 +97,7 @@ class StateMachine {
   Index applied_;
   Index next_index_;
   uint64_t progress_ = 0;
+  uint64_t operations_ = 0;
   std::optional<uint64_t> verify_;
   bool checkpoint_wanted_ = false;
 

@@ -35,6 +35,7 @@ class Store {
   bool checkpointing() const { return checkpointer_.busy(); }
   uint64_t file_bytes() const { return allocator_.capacity() * kPageBytes; }
   size_t dirty_bytes() const { return pool_.dirty_pages() * kPageBytes; }
+  const PoolCounts& pool_counts() const { return pool_.counts(); }
 
   // Starts a checkpoint of the tree as it stands. False if one is under way or there is no room.
   [[nodiscard]] bool begin_checkpoint(Index index, std::string state);

@@ -173,6 +173,8 @@ void Log::poll() {
     const Batch& batch = batches_[durable_count_++];
     durable_sequence_ = batch.sequence;
     durable_index_ = std::max(durable_index_, batch.last);
+    batch_sizes_.bytes.record(batch.padded_bytes());
+    batch_sizes_.entries.record(std::max(batch.last, batch.previous) - batch.previous);
   }
   if (restarting()) return;
   durable_index_ = std::max(durable_index_, outline_.start().index);

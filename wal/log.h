@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/histogram.h"
 #include "base/random.h"
 #include "base/ring_queue.h"
 #include "wal/control.h"
@@ -13,6 +14,12 @@ struct Options {
   size_t max_batch_bytes = 256 * kKiB;
   size_t ring_bytes = 22 * kMiB;  // holds the largest transaction
   size_t max_writes_in_flight = 4;
+};
+
+// Of the batches that have become durable since the log was opened.
+struct BatchSizes {
+  SizeHistogram bytes;
+  SizeHistogram entries;
 };
 
 // The Raft log and the vote, on disk. Entries gather in an open batch while earlier batches are
@@ -61,6 +68,8 @@ class Log {
 
   // Roughly the disk space that the entries after `index` take up.
   uint64_t bytes_after(Index index) const;
+
+  const BatchSizes& batch_sizes() const { return batch_sizes_; }
 
   // Takes note of completed writes.
   void poll();
@@ -113,6 +122,7 @@ class Log {
   uint32_t written_checksum_;
   Sequence durable_sequence_;
   Index durable_index_;
+  BatchSizes batch_sizes_;
 };
 
 }  // namespace ikada::wal

@@ -7,3 +7,4 @@ target_link_libraries(ikada_ip PUBLIC ikada_base)
 # No header here includes one of DPDK's, which keeps its macros and -march from other targets.
 add_library(ikada_dpdk eal.cc ethdev.cc ethdev_nic.cc open_port.cc)
 target_link_libraries(ikada_dpdk PUBLIC ikada_base PRIVATE ikada_ip fmt::fmt PkgConfig::dpdk)
+target_sources(ikada_dpdk PRIVATE drivers.cc)

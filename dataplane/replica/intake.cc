@@ -47,24 +47,30 @@ bool Intake::handle(Address from, const Submit& submit) {
   if (leader == nullptr) return parts_.peers.reply(from, parts_.moved()), true;
 
   if (std::exchange(term_, parts_.raft.term()) != parts_.raft.term()) waiting_.clear();
-  if (budget_bytes_ <= 0 || waiting_.full()) return true;
+  if (budget_bytes_ <= 0 || waiting_.full()) return shed();
 
   // No checkpoint can free pages in the middle of a transaction, so it must not run out of them.
   if (parts_.machine.applied() >= promised_through_) promised_pages_ = 0;
   const uint64_t pages = disk_full_ ? 0 : extra_pages_for(decoded);
   const bool fits = pages == 0 || parts_.store.seek_room(promised_pages_ + pages);
-  if (!fits && (promised_pages_ > 0 || !parts_.store.growth_refused())) return true;
+  if (!fits && (promised_pages_ > 0 || !parts_.store.growth_refused())) return shed();
 
   const Bytes command =
       disk_full_ || !fits ? without_new_data(submit.command.bytes) : submit.command.bytes;
-  if (const std::optional<Index> index = leader->propose(command)) {
-    if (fits && pages > 0) {
-      promised_pages_ += pages;
-      promised_through_ = *index;
-    }
-    budget_bytes_ -= static_cast<int64_t>(command.size());
-    waiting_.push() = {*index, from, submit.attempt};
+  const std::optional<Index> index = leader->propose(command);
+  if (!index) return shed();
+  if (fits && pages > 0) {
+    promised_pages_ += pages;
+    promised_through_ = *index;
   }
+  budget_bytes_ -= static_cast<int64_t>(command.size());
+  waiting_.push() = {*index, from, submit.attempt};
+  parts_.meter.admitted_write(*index);
+  return true;
+}
+
+bool Intake::shed() {
+  ++parts_.meter.totals.writes_shed;
   return true;
 }
 

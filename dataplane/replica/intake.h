@@ -30,6 +30,8 @@ class Intake final : public storage::StateMachine::Listener {
     uint64_t attempt = 0;
   };
 
+  // Counts a well-formed command that is dropped, and returns true.
+  bool shed();
   uint64_t extra_pages_for(const protocol::Command& command) const;
   Bytes without_new_data(Bytes command);
   std::optional<Waiting> take(Index index);

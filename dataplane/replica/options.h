@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "base/timing.h"
+#include "protocol/status.h"
 #include "storage/state_machine.h"
 #include "wal/log.h"
 
@@ -30,6 +31,8 @@ struct ReplicaOptions {
 
   // How long a damaged replica waits to hear from a healthy peer before it stops.
   Duration repair_patience = 10s;
+
+  protocol::Setup setup;  // only passed on, in its status
 };
 
 struct ReplicaFiles {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "dataplane/replica/meter.h"
 #include "dataplane/replica/raft_host.h"
 #include "raft/raft.h"
 #include "storage/state_machine.h"
@@ -11,10 +12,11 @@ namespace ikada::dataplane {
 struct Parts {
   // Blocks while it recovers.
   Parts(const ReplicaOptions& replica_options, ReplicaFiles files, protocol::Transport& transport,
-        const Clock& clock, Random& source, protocol::Counters& totals)
+        const Clock& clock, Random& source, protocol::Counters& totals, Meter& metrics)
       : options(replica_options),
         random(source),
         counters(totals),
+        meter(metrics),
         log(files.log, options.id, options.log),
         store(files.pages, options.id, options.store, random),
         machine(store, options.machine),
@@ -49,6 +51,7 @@ struct Parts {
   const ReplicaOptions& options;
   Random& random;
   protocol::Counters& counters;
+  Meter& meter;
   wal::Log log;
   storage::Store store;
   storage::StateMachine machine;

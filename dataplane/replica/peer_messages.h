@@ -2,6 +2,7 @@
 
 // The bodies of protocol::PeerMessage.
 
+#include "dataplane/metrics.h"
 #include "raft/messages.h"
 
 namespace ikada::dataplane {
@@ -52,6 +53,11 @@ struct Chunk {
   }
 };
 
-using PeerBody = std::variant<raft::Message, Hello, HelloReply, ChunkRequest, Chunk>;
+struct PulseRequest {
+  static auto fields(auto& /*self*/) { return std::tie(); }
+};
+
+using PeerBody =
+    std::variant<raft::Message, Hello, HelloReply, ChunkRequest, Chunk, PulseRequest, Pulse>;
 
 }  // namespace ikada::dataplane

@@ -22,10 +22,10 @@ bool Reads::handle(Address from, const Read& read, Instant now) {
   }
   const bool stale = read.mode == ReadMode::kStale || (read.snapshot != 0 && !read.opens);
   RingQueue<Waiting>& queue = stale ? stale_ : linearizable_;
-  if (queue.full()) return true;
+  if (queue.full()) return ++parts_.meter.totals.reads_shed, true;
   Waiting& waiting = queue.push();
   waiting.read.clear();
-  waiting = {from, std::move(waiting.read), now + kPatience};
+  waiting = {from, std::move(waiting.read), parts_.meter.profile.turn_began()};
   encode_onto(waiting.read, read);
   if (!stale) waiting.ticket = parts_.raft.request_read(now);
   return true;
@@ -53,7 +53,11 @@ bool Reads::serve(RingQueue<Waiting>& queue, Instant now) {
     try_to_answer(waiting, now);
     ++(waiting.done ? answered : blocked);
   }
-  while (!queue.empty() && (queue.front().done || queue.front().expires <= now)) queue.pop();
+  for (; !queue.empty(); queue.pop()) {
+    if (queue.front().done) continue;
+    if (now < queue.front().arrived + kPatience) break;
+    ++parts_.meter.totals.reads_shed;
+  }
   return answered == kMaxAnswersPerTurn;
 }
 
@@ -94,6 +98,7 @@ void Reads::try_to_answer(Waiting& waiting, Instant now) {
     return;
   }
   waiting.done = parts_.peers.reply(waiting.client, *reply);
+  if (waiting.done) parts_.meter.answered_read(waiting.arrived, view ? queries_.operations() : 0);
   waiting.reply_bytes = encoded_size(Envelope{{}, *reply});
 }
 

@@ -22,7 +22,7 @@ class Reads {
   struct Waiting {
     Address client;
     std::string read;
-    Instant expires;
+    Instant arrived;
     uint64_t ticket = 0;
     std::optional<Index> index;
     std::optional<uint64_t> blocked_at;  // the store's events() when a page was missing

@@ -21,8 +21,8 @@ void Replica::create(const ReplicaOptions& options, ReplicaFiles files, Random& 
 }
 
 Replica::Replica(const ReplicaOptions& options, ReplicaFiles files, Transport& transport,
-                 const Clock& clock, Random& random, Counters& counters)
-    : parts_(options, files, transport, clock, random, counters),
+                 const Clock& clock, Random& random, Counters& counters, Meter& meter)
+    : parts_(options, files, transport, clock, random, counters, meter),
       apply_reader_(parts_.log),
       intake_(parts_),
       reads_(parts_),
@@ -31,6 +31,7 @@ Replica::Replica(const ReplicaOptions& options, ReplicaFiles files, Transport& t
       restorer_(parts_, census_),
       digester_(parts_),
       compactor_(parts_),
+      lookout_(parts_),
       log_watchdog_(options.disk_patience),
       apply_watchdog_(options.disk_patience) {
   if (parts_.log.owed()) ++counters.repairs;
@@ -93,6 +94,8 @@ bool Replica::handle_peer(Address from, const PeerMessage& message, Instant now)
                  [&](const HelloReply& reply) { census_.handle(message.from, reply, now); },
                  [&](const ChunkRequest& ask) { snapshot_source_.handle(message.from, ask, now); },
                  [&](const Chunk& chunk) { valid = restorer_.handle(chunk, now); },
+                 [&](const PulseRequest&) { parts_.peers.send(message.from, pulse(now)); },
+                 [&](const Pulse& theirs) { valid = lookout_.handle(message.from, theirs, now); },
              },
              *body);
   return valid;
@@ -107,6 +110,7 @@ void Replica::replicate(Instant now) {
   parts_.raft.flush(now, {parts_.machine.applied(), parts_.restoring(), retiring_ || stalled(),
                           parts_.disk_full()});
   parts_.log.flush(parts_.raft.commit(), now);
+  parts_.meter.replicated(parts_.raft, parts_.log.outline().last().index, durable);
 }
 
 void Replica::guard(auto work) {
@@ -119,11 +123,16 @@ void Replica::guard(auto work) {
 }
 
 bool Replica::serve(Instant now) {
+  Profile& profile = parts_.meter.profile;
   guard([&] { parts_.store.poll(now); });
+  profile.enter(Stage::kApply);
   guard([&] { restorer_.advance(now); });
   bool more = apply();
+  profile.enter(Stage::kRead);
+  parts_.meter.applied(parts_.machine.applied());
   guard([&] {
     more |= reads_.serve(now);
+    profile.enter(Stage::kCheckpoint);
     more |= digester_.advance(now);
     snapshot_source_.advance(now);
   });

@@ -3,10 +3,12 @@
 #include "dataplane/replica/compactor.h"
 #include "dataplane/replica/digester.h"
 #include "dataplane/replica/intake.h"
+#include "dataplane/replica/lookout.h"
 #include "dataplane/replica/reads.h"
 #include "dataplane/replica/restorer.h"
 #include "dataplane/replica/snapshot_source.h"
 #include "dataplane/replica/watchdog.h"
+#include "dataplane/report.h"
 
 namespace ikada::dataplane {
 
@@ -18,7 +20,7 @@ class Replica {
   static void create(const ReplicaOptions& options, ReplicaFiles files, Random& random);
 
   Replica(const ReplicaOptions& options, ReplicaFiles files, protocol::Transport& transport,
-          const Clock& clock, Random& random, protocol::Counters& counters);
+          const Clock& clock, Random& random, protocol::Counters& counters, Meter& meter);
 
   // Returns false if the message is malformed, or not one that a replica takes.
   bool handle(Address from, const protocol::Message& message, Instant now);
@@ -43,6 +45,10 @@ class Replica {
   protocol::Condition condition() const;
   const protocol::Digest& digest() const { return digester_.latest(); }
   protocol::ReplicaStatus status() const;
+  void report(ShardReport& report, Instant now) const;
+
+  // Their answers show in later reports.
+  void ask_for_pulses() { lookout_.ask(); }
 
  private:
   bool handle_peer(Address from, const protocol::PeerMessage& message, Instant now);
@@ -51,6 +57,7 @@ class Replica {
   bool stalled() const { return log_watchdog_.stalled() || apply_watchdog_.stalled(); }
   NodeId starved_follower() const;
   std::string describe_condition() const;
+  Pulse pulse(Instant now) const;
 
   // Runs work that reads pages, and turns damage into a repair.
   void guard(auto work);
@@ -64,6 +71,7 @@ class Replica {
   Restorer restorer_;
   Digester digester_;
   Compactor compactor_;
+  Lookout lookout_;
   Watchdog log_watchdog_;
   Watchdog apply_watchdog_;
   bool retiring_ = false;

@@ -79,6 +79,7 @@ ReplicaStatus Replica::status() const {
       .membership = parts_.log.outline().membership(),
       .digest = digester_.latest(),
       .counters = parts_.counters,
+      .setup = parts_.options.setup,
   };
   status.membership.members = parts_.peers.members();
   status.counters.dropped_packets = parts_.peers.transport().dropped();
@@ -88,6 +89,31 @@ ReplicaStatus Replica::status() const {
     }
   }
   return status;
+}
+
+Pulse Replica::pulse(Instant now) const {
+  const ReplicaMetrics& metrics = parts_.meter.totals;
+  return {.status = status(),
+          .clock_ns = static_cast<uint64_t>(now.time_since_epoch().count()),
+          .write_operations = parts_.machine.operations(),
+          .read_operations = metrics.read_operations,
+          .write_latency = metrics.write_replied,
+          .read_latency = metrics.read_replied};
+}
+
+void Replica::report(ShardReport& report, Instant now) const {
+  report.shard = parts_.options.id.shard;
+  report.own = pulse(now);
+  report.peers = lookout_.pulses();
+  report.metrics = parts_.meter.totals;
+  report.log_batch_bytes = parts_.log.batch_sizes().bytes;
+  report.log_batch_entries = parts_.log.batch_sizes().entries;
+  report.cache_hits = parts_.store.pool_counts().hits;
+  report.pages_read = parts_.store.pool_counts().pages_read;
+  report.pages_written = parts_.store.pool_counts().pages_written;
+  report.log_kept_bytes = parts_.log.bytes_after(parts_.log.outline().start().index);
+  report.pages_used_bytes = parts_.store.used_pages() * storage::kPageBytes;
+  report.dirty_bytes = parts_.store.dirty_bytes();
 }
 
 }  // namespace ikada::dataplane

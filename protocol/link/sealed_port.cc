@@ -64,11 +64,17 @@ void SealedPort::dial(Address to, Route& route, LinkId doubted, Instant now) {
     const Key& key = *key_in_use(options_.keys, options_.role);
     route.dial.emplace(prologue_of(options_.cluster, key, to), key, doubted, options_.entropy());
   }
-  wire_.send(to, bytes_of(route.dial->hello()));
+  emit(to, bytes_of(route.dial->hello()));
+}
+
+void SealedPort::emit(Address to, Bytes packet) {
+  ++outgoing_.datagrams;
+  outgoing_.bytes += packet.size();
+  wire_.send(to, packet);
 }
 
 void SealedPort::seal(Address to, Link& link, Bytes payload) {
-  wire_.send(to, link.seal(payload, sealed_.data()));
+  emit(to, link.seal(payload, sealed_.data()));
 }
 
 void SealedPort::release(Address to, Route& route, Instant now) {
@@ -87,6 +93,8 @@ std::span<const Datagram> SealedPort::receive() {
 
   size_t burst_bytes = 0;
   for (const Datagram& datagram : burst) burst_bytes += datagram.payload.size();
+  incoming_.datagrams += burst.size();
+  incoming_.bytes += burst_bytes;
   if (opened_.size() < burst_bytes) opened_.resize(burst_bytes);
   next_opened_ = opened_.data();
 
@@ -113,7 +121,7 @@ bool SealedPort::handle(Address from, const Hello& hello, Instant now) {
     Lobby& lobby = key->role() == Authority::kPeer ? peer_lobby_ : client_lobby_;
     const Welcome* welcome = lobby.greet(hello, *key, prologue, options_.entropy, now);
     if (welcome == nullptr) return false;
-    wire_.send(from, bytes_of(*welcome));
+    emit(from, bytes_of(*welcome));
   }
   replied_ = true;
   return true;

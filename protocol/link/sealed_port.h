@@ -28,6 +28,12 @@ struct LinkOptions {
   std::function<std::optional<Keyring>(bool unanswered)> new_keys;
 };
 
+// Totals of one direction on the wire, without the headers of UDP and below.
+struct Traffic {
+  uint64_t datagrams = 0;
+  uint64_t bytes = 0;
+};
+
 // A Port whose datagrams are encrypted, are delivered at most once, and carry their sender's
 // authority. It shakes hands as it needs to, inside send() and receive(). See docs/link.md.
 class SealedPort final : public Port {
@@ -41,9 +47,13 @@ class SealedPort final : public Port {
   int descriptor() const override { return wire_.descriptor(); }
   uint64_t dropped() const override { return dropped_ + wire_.dropped(); }
 
+  const Traffic& incoming() const { return incoming_; }
+  const Traffic& outgoing() const { return outgoing_; }
+
  private:
   void send_to_node(Address to, Bytes payload);
   void dial(Address to, Route& route, LinkId doubted, Instant now);
+  void emit(Address to, Bytes packet);
   void seal(Address to, Link& link, Bytes payload);
   void release(Address to, Route& route, Instant now);
 
@@ -74,6 +84,8 @@ class SealedPort final : public Port {
   bool replied_ = false;  // in this burst
   bool unanswered_ = false;
   uint64_t dropped_ = 0;
+  Traffic incoming_;
+  Traffic outgoing_;
 };
 
 }  // namespace ikada::link

@@ -2,6 +2,7 @@ add_library(ikada_scenario scenario.cc)
 target_link_libraries(ikada_scenario PUBLIC ikada_sim)
 
 ikada_test(dataplane_test SOURCES authority_test.cc availability_test.cc durability_test.cc
+                                  metrics_test.cc
            LIBRARIES ikada_scenario)
 
 add_subdirectory(dpdk)

@@ -16,6 +16,7 @@ class SimNode {
   bool running() const { return worker_.has_value(); }
   const dataplane::Replica& replica() const { return worker_->replica(); }
   const dataplane::Parts& parts() const { return replica().parts(); }
+  dataplane::Worker& worker() { return *worker_; }
   bool leads() const { return running() && parts().raft.leading() != nullptr; }
 
   // Changes whenever the replica is opened afresh.
