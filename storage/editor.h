@@ -36,7 +36,7 @@ class Editor {
     return tree_.reader().scan(tree_.root(), {begin.bytes(), end.bytes(), false, false}, visit);
   }
 
-  [[nodiscard]] bool put(Keyspace keyspace, Bytes key, Bytes value, Sighting guess = {}) {
+  [[nodiscard]] bool put(Keyspace keyspace, Bytes key, Bytes value, const Sighting& guess = {}) {
     const TreeKey tree_key(keyspace, key);
     if (!preserve(keyspace, tree_key.bytes())) return false;
     const uint64_t keys_before = tree_.root().keys;

@@ -31,10 +31,11 @@ class TreeKey {
   size_t size_;
 };
 
-// Where a page was last seen. The frame is not pinned, and may have been put to another use.
+// Where a key's place was last seen. The frame is not pinned, and may have been put to another use.
 struct Sighting {
   PageRef ref;
   Frame* frame = nullptr;
+  size_t position = 0;
 
   bool holds() const {
     return frame != nullptr && frame->ref == ref && frame->state >= Frame::State::kClean;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "storage/page.h"
 
 namespace ikada::storage {
@@ -22,7 +24,12 @@ class Node {
   struct Place {
     size_t position;  // of the first key that is not less
     bool found;
+
+    // In an inner node, the child that has the key.
+    size_t branch() const { return position + (found ? 1 : 0); }
   };
+
+  class Search;
 
   explicit Node(char* page) : page_(page) {}
 
@@ -56,11 +63,14 @@ class Node {
 
   Place find(Bytes key) const;
 
-  // Children are numbered from 0 to count().
-  size_t branch_for(Bytes key) const {
-    const Place place = find(key);
-    return place.position + (place.found ? 1 : 0);
+  // The same, and quicker if the key is at `guess`.
+  Place find(Bytes key, size_t guess) const {
+    const bool is_there = guess < count() && key.starts_with(prefix()) &&
+                          key.substr(prefix().size()) == suffix(guess);
+    return is_there ? Place{guess, true} : find(key);
   }
+
+  // Children are numbered from 0 to count().
   PageRef child(size_t branch) const {
     return branch == 0 ? header().first_child : load<PageRef>(payload(branch - 1).data());
   }
@@ -70,18 +80,8 @@ class Node {
   [[nodiscard]] bool insert(size_t position, Bytes key, Bytes payload);
   void erase(size_t position);
 
-  // Starts to bring the header and the slots into the processor's cache.
-  void prefetch() const {
-    for (size_t line = 0; line < 5; ++line) __builtin_prefetch(page_ + 64 * line);
-  }
-  void prefetch_cell(size_t position) const {
-    const char* cell = page_ + slots()[position].offset;
-    __builtin_prefetch(cell);
-    __builtin_prefetch(cell + 64);
-  }
-
-  // Where find() would start to compare whole keys. It touches no cell.
-  size_t estimate(Bytes key) const;
+  // Starts to bring in the header, and the slots of a leaf with small values.
+  void prefetch_slots() const { prefetch(page_, 6); }
 
  private:
   using PayloadSize = uint16_t;
@@ -114,7 +114,17 @@ class Node {
   size_t gap_bytes() const {
     return header().cells_offset - slots_offset(header().prefix_bytes) - count() * sizeof(Slot);
   }
-  size_t first_head_not_below(uint32_t head) const;
+
+  // Orders as the four bytes after the prefix do, with zeros for those that are missing.
+  static uint32_t head_of(Bytes key, size_t prefix_bytes) {
+    constexpr size_t kHeadBytes = sizeof(uint32_t);
+    if (key.size() < kHeadBytes) return head_of_short(key.substr(prefix_bytes));
+    // A short suffix is read with the end of the prefix, which is then shifted out.
+    const size_t start = std::min(prefix_bytes, key.size() - kHeadBytes);
+    const uint64_t word = __builtin_bswap32(load<uint32_t>(&key[start]));
+    return static_cast<uint32_t>(word << 8 * (prefix_bytes - start));
+  }
+  static uint32_t head_of_short(Bytes suffix);
 
   char* page_;
 };

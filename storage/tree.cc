@@ -28,17 +28,23 @@ Node Tree::make_mutable(size_t level) {
   return step.node();
 }
 
-// A mutable leaf is part of the live tree, so a key that is found in it needs no path.
-bool Tree::overwrite(Bytes key, Value value, Sighting guess) {
+// A mutable leaf is part of the live tree. So a key that is in it, or between two that are, belongs
+// there, and a change that stays within the leaf needs no path.
+bool Tree::put_in_place(Bytes key, Value value, const Sighting& guess) {
   if (!guess.holds() || !pool_.is_mutable(*guess.frame)) return false;
-  const Node leaf(guess.frame->page);
-  const Node::Place place = leaf.find(key);
-  return place.found && Values::overwrite(leaf.payload(place.position), value);
+  Node leaf(guess.frame->page);
+  const Node::Place place = leaf.find(key, guess.position);
+  if (place.found) return Values::overwrite(leaf.payload(place.position), value);
+  const bool inserted = place.position > 0 && place.position < leaf.count() &&
+                        Values::pages_needed(key.size(), value.bytes.size()) == 0 &&
+                        leaf.insert(place.position, key, values_.store(key.size(), value));
+  if (inserted) ++root_.keys;
+  return inserted;
 }
 
-bool Tree::put(Bytes key, Value value, Sighting guess) {
+bool Tree::put(Bytes key, Value value, const Sighting& guess) {
   IKADA_ASSERT(key.size() <= kMaxTreeKeyBytes && value.exists());
-  if (overwrite(key, value, guess)) return true;
+  if (put_in_place(key, value, guess)) return true;
   if (!prepare(key, Values::pages_needed(key.size(), value.bytes.size()))) return false;
   if (root_.height == 0) grow(PageKind::kLeaf);
   const size_t level = root_.height - 1;

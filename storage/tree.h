@@ -20,13 +20,13 @@ class Tree {
 
   // False if it must be tried again later. A guess at the key's leaf may save the descent, and
   // does no harm if it is wrong.
-  [[nodiscard]] bool put(Bytes key, Value value, Sighting guess = {});
+  [[nodiscard]] bool put(Bytes key, Value value, const Sighting& guess = {});
 
   // Whether the key was there, or nothing if it must be tried again later.
   [[nodiscard]] std::optional<bool> erase(Bytes key);
 
  private:
-  bool overwrite(Bytes key, Value value, Sighting guess);
+  bool put_in_place(Bytes key, Value value, const Sighting& guess);
   bool prepare(Bytes key, size_t value_pages);
   bool prepare_merge();
   Node make_mutable(size_t level);

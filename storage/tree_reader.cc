@@ -5,9 +5,6 @@ namespace {
 
 constexpr size_t kReadAheadPages = 32;
 
-// About as many cache misses as a core keeps in flight, with time for the first to be served.
-constexpr size_t kPrefetchGroup = 32;
-
 }  // namespace
 
 bool TreeReader::descend(const Root& root, Bytes key, Path& path) {
@@ -18,11 +15,11 @@ bool TreeReader::descend(const Root& root, Bytes key, Path& path) {
     Frame* frame = pool_.fetch(ref);
     if (frame == nullptr) return false;
     const Node node(frame->page);
+    const Node::Place place = node.find(key);
     if (level + 1 < root.height) {
-      path.steps[level] = {frame, node.branch_for(key)};
-      ref = node.child(path.steps[level].position);
+      path.steps[level] = {frame, place.branch()};
+      ref = node.child(place.branch());
     } else {
-      const Node::Place place = node.find(key);
       path.steps[level] = {frame, place.position};
       path.found = place.found;
     }
@@ -98,31 +95,49 @@ void TreeReader::prefetch(const Root& root, KeyBatch& batch) {
   }
 }
 
-// Walks the keys down together, a level at a time, so that their misses overlap.
+// Walks the keys down together. Each pass does one thing for all of them, so that none waits for
+// the memory that its last step asked for.
 void TreeReader::prefetch_group(const Root& root, std::span<Lookup> group) {
-  for (Lookup& lookup : group) lookup.reached.ref = root.page;
+  for (Lookup& lookup : group) lookup.reached = {root.page};
   for (size_t level = 0; level < root.height; ++level) {
+    const bool is_leaf = level + 1 == root.height;
     for (Lookup& lookup : group) {
       Sighting& page = lookup.reached;
       page.frame = page.ref ? pool_.fetch(page.ref) : nullptr;
-      if (page.frame != nullptr && level + 2 >= root.height) Node(page.frame->page).prefetch();
+      if (page.frame != nullptr && is_leaf) Node(page.frame->page).prefetch_slots();
     }
-    for (Lookup& lookup : group) {
-      if (!lookup.reached.holds()) {
-        lookup.reached = {};
-      } else if (const Node node(lookup.reached.frame->page); level + 1 < root.height) {
-        lookup.reached = {node.child(node.branch_for(lookup.key))};
+    search_side_by_side(group);
+    for (size_t i = 0; i < group.size(); ++i) {
+      Sighting& page = group[i].reached;
+      if (!page.ref) continue;
+      if (is_leaf) {
+        page.position = searches_[i].estimate();
+        searches_[i].prefetch_cell();
       } else {
-        node.prefetch_cell(std::min(node.estimate(lookup.key), node.count() - 1));
+        page.ref = Node(page.frame->page).child(searches_[i].finish().branch());
       }
     }
+  }
+}
+
+// Leaves out, from here on, the keys whose page is not in memory.
+void TreeReader::search_side_by_side(std::span<Lookup> group) {
+  size_t steps = 0;
+  for (size_t i = 0; i < group.size(); ++i) {
+    Sighting& page = group[i].reached;
+    if (!page.holds()) page = {};
+    searches_[i] = page.ref ? Node::Search(Node(page.frame->page), group[i].key) : Node::Search();
+    steps = std::max(steps, searches_[i].steps_needed());
+  }
+  for (; steps > 0; --steps) {
+    for (Node::Search& search : std::span(searches_).first(group.size())) search.step();
   }
 }
 
 std::optional<Value> TreeReader::get(const Root& root, const Lookup& lookup) {
   if (!lookup.reached.holds()) return get(root, lookup.key);
   const Node leaf(lookup.reached.frame->page);
-  const Node::Place place = leaf.find(lookup.key);
+  const Node::Place place = leaf.find(lookup.key, lookup.reached.position);
   return place.found ? values_.load(view(leaf.payload(place.position))) : Value{};
 }
 

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "storage/keys.h"
+#include "storage/node_search.h"
 #include "storage/values.h"
 
 namespace ikada::storage {
@@ -68,13 +69,18 @@ class TreeReader {
   std::optional<Value> get(const Root& root, const Lookup& lookup);
 
  private:
+  // About as many cache misses as a core keeps in flight, with time for the first to be served.
+  static constexpr size_t kPrefetchGroup = 64;
+
   void prefetch_group(const Root& root, std::span<Lookup> group);
+  void search_side_by_side(std::span<Lookup> group);
   std::optional<ScanEnd> next_leaf(Path& path, bool reverse);
   void read_ahead(Node parent, size_t first_branch, bool reverse);
 
   BufferPool& pool_;
   Values values_;
   std::string key_;
+  std::array<Node::Search, kPrefetchGroup> searches_;
 };
 
 }  // namespace ikada::storage
