@@ -44,15 +44,6 @@ inline char* copy_bytes(char* to, Bytes from) {
   return to + from.size();
 }
 
-constexpr size_t kCacheLineBytes = 64;
-
-// Starts to bring the `lines` from `address` on into the processor's cache.
-inline void prefetch(const char* address, size_t lines) {
-  for (size_t line = 0; line < lines; ++line) __builtin_prefetch(address + line * kCacheLineBytes);
-  // Or GCC finds that a function which only prefetches has no effect, and drops the calls to it.
-  asm volatile("");
-}
-
 // For a buffer that is reused: a rare large use should not keep its memory for ever.
 inline void release_if_large(std::string& buffer) {
   if (buffer.capacity() > (size_t{2} << 20)) std::string().swap(buffer);

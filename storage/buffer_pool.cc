@@ -19,17 +19,18 @@ constexpr size_t kSpareShare = 4;
 BufferPool::BufferPool(File& file, Allocator& allocator, size_t frames, Generation first_generation)
     : file_(file),
       allocator_(allocator),
-      memory_(frames * kPageBytes),
-      frames_(frames),
-      buckets_(std::bit_ceil(frames)),
+      pages_(frames * kPageBytes),
+      index_memory_(frames * (kBytesPerFrame - kPageBytes)),
+      frames_(frames, &index_),
+      buckets_(std::bit_ceil(frames), &index_),
       table_(Table::bucket_traits(buckets_.data(), buckets_.size())),
       loads_(std::min(kMaxLoads, frames / 8)),
       writer_(file, allocator),
       newest_(first_generation),
       frozen_through_(first_generation) {
-  for (size_t i = 0; i < frames; ++i) {
-    frames_[i].page = memory_.data() + i * kPageBytes;
-    free_.push_back(frames_[i]);
+  for (Frame& frame : frames_) {
+    frame.page = page_of(frame);
+    free_.push_back(frame);
   }
 }
 

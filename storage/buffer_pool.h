@@ -1,9 +1,11 @@
 #pragma once
 
+#include <memory_resource>
 #include <vector>
 
 #include "base/aligned_buffer.h"
 #include "storage/page_writer.h"
+#include "storage/prefetch.h"
 
 namespace ikada::storage {
 
@@ -33,6 +35,16 @@ class BufferPool {
     frame->referenced = true;
     ++counts_.hits;
     return frame;
+  }
+
+  // Two steps, each of which starts to bring into the processor's cache what the next will read:
+  // the page's bucket in the table, and then its frame and first lines. After them comes fetch().
+  void prefetch_bucket(PageRef ref) const { prefetch(&buckets_[bucket_of(ref)], 1); }
+  void prefetch_page(PageRef ref, size_t lines) const {
+    const auto first = table_.begin(bucket_of(ref));
+    if (first == table_.end(bucket_of(ref))) return;
+    prefetch(&*first, 1);
+    prefetch(page_of(*first), lines);
   }
 
   // Null unless the page is already here.
@@ -102,6 +114,11 @@ class BufferPool {
     return found == table_.end() ? nullptr : &*found;
   }
 
+  size_t bucket_of(PageRef ref) const { return table_.bucket(ref.generation.value); }
+  char* page_of(const Frame& frame) const {
+    return pages_.data() + (&frame - frames_.data()) * kPageBytes;
+  }
+
   Frame* miss(PageRef ref, const Frame* known);
   bool evict_for(size_t free_frames);
   Frame& take_free();
@@ -111,9 +128,11 @@ class BufferPool {
 
   File& file_;
   Allocator& allocator_;
-  AlignedBuffer memory_;
-  std::vector<Frame> frames_;
-  std::vector<Table::bucket_type> buckets_;
+  AlignedBuffer pages_;
+  AlignedBuffer index_memory_;  // for the frames and the buckets, which gain from huge pages too
+  std::pmr::monotonic_buffer_resource index_{index_memory_.data(), index_memory_.size()};
+  std::pmr::vector<Frame> frames_;
+  std::pmr::vector<Table::bucket_type> buckets_;
   Table table_;
   FrameList free_;
   FrameList clean_;  // evicted from the front, after a second chance

@@ -35,7 +35,8 @@ bool Node::well_formed() const {
     const size_t key_bytes = prefix().size() + slot.suffix_bytes;
     if (slot.offset + size > kPageBytes || key_bytes > kMaxTreeKeyBytes ||
         key_bytes + payload(at).size() > kMaxCellBytes || slot.head != head_of(suffix(at), 0) ||
-        (at > 0 && slots()[at - 1].head >= slot.head && suffix(at - 1) >= suffix(at)) ||
+        (at > 0 && slots()[at - 1].head >= slot.head &&
+         std::is_gteq(compare_keys(suffix(at - 1), suffix(at)))) ||
         (!is_leaf() && payload(at).size() != sizeof(PageRef))) {
       return false;
     }
@@ -54,9 +55,11 @@ Node::Place Node::Search::break_tie(size_t low) const {
   const Bytes wanted = key_.substr(node_.prefix().size());
   // The first probe nearly always settles it. The rest is for keys with long common beginnings.
   for (size_t high = node_.count(), probe = low; low < high; probe = low + (high - low) / 2) {
-    const int order = node_.slots()[probe].head == head_ ? node_.suffix(probe).compare(wanted) : 1;
-    if (order == 0) return {probe, true};
-    if (order < 0) {
+    const std::strong_ordering order = node_.slots()[probe].head == head_
+                                           ? compare_keys(node_.suffix(probe), wanted)
+                                           : std::strong_ordering::greater;
+    if (std::is_eq(order)) return {probe, true};
+    if (std::is_lt(order)) {
       low = probe + 1;
     } else {
       high = probe;
@@ -74,7 +77,7 @@ void Node::set_child(size_t branch, PageRef child) {
 }
 
 bool Node::insert(size_t position, Bytes key, Bytes payload) {
-  if (!key.starts_with(prefix())) return false;
+  if (std::is_neq(against_prefix(key))) return false;
   const uint32_t head = head_of(key, prefix().size());
   key.remove_prefix(prefix().size());
   const size_t cell_bytes = sizeof(PayloadSize) + key.size() + payload.size();

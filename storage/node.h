@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "storage/key_order.h"
 #include "storage/page.h"
 
 namespace ikada::storage {
@@ -65,8 +66,9 @@ class Node {
 
   // The same, and quicker if the key is at `guess`.
   Place find(Bytes key, size_t guess) const {
-    const bool is_there = guess < count() && key.starts_with(prefix()) &&
-                          key.substr(prefix().size()) == suffix(guess);
+    const bool is_there = guess < count() && std::is_eq(against_prefix(key)) &&
+                          slots()[guess].head == head_of(key, prefix().size()) &&
+                          std::is_eq(compare_keys(key.substr(prefix().size()), suffix(guess)));
     return is_there ? Place{guess, true} : find(key);
   }
 
@@ -79,9 +81,6 @@ class Node {
   // Fails if the key lacks the prefix or the gap is too small. Then the node must be rebuilt.
   [[nodiscard]] bool insert(size_t position, Bytes key, Bytes payload);
   void erase(size_t position);
-
-  // Starts to bring in the header, and the slots of a leaf with small values.
-  void prefetch_slots() const { prefetch(page_, 6); }
 
  private:
   using PayloadSize = uint16_t;
@@ -113,6 +112,10 @@ class Node {
   }
   size_t gap_bytes() const {
     return header().cells_offset - slots_offset(header().prefix_bytes) - count() * sizeof(Slot);
+  }
+
+  std::strong_ordering against_prefix(Bytes key) const {
+    return compare_keys(key.substr(0, prefix().size()), prefix());
   }
 
   // Orders as the four bytes after the prefix do, with zeros for those that are missing.

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "storage/node.h"
+#include "storage/prefetch.h"
 
 namespace ikada::storage {
 
@@ -13,14 +14,13 @@ class Node::Search {
   Search() = default;
 
   Search(Node node, Bytes key) : node_(node), key_(key), first_(node.slots()) {
-    const Bytes prefix = node.prefix();
-    const int order = key.compare(0, prefix.size(), prefix);
-    if (order == 0 && node.count() > 0) {
-      head_ = head_of(key, prefix.size());
+    const std::strong_ordering order = node.against_prefix(key);
+    if (std::is_eq(order) && node.count() > 0) {
+      head_ = head_of(key, node.prefix().size());
       left_ = static_cast<uint32_t>(node.count());
     } else {
       first_ = &kNoSlot;
-      outside_ = order < 0 ? 0 : node.count();
+      outside_ = std::is_lt(order) ? 0 : node.count();
     }
   }
 
@@ -39,7 +39,7 @@ class Node::Search {
     return first_ - node_.slots() + (first_->head < head_ ? 1 : 0);
   }
 
-  // Starts to bring in the cell at the estimate, or the place where a new one would go.
+  // Starts to bring in the leaf's cell at the estimate, or the place where a new one would go.
   void prefetch_cell() const {
     constexpr size_t kLines = 3;
     const size_t position = estimate();
@@ -47,6 +47,14 @@ class Node::Search {
                               ? node_.slots()[position].offset
                               : node_.header().cells_offset - (kLines - 1) * kCacheLineBytes;
     prefetch(node_.page_ + offset % kPageBytes, kLines);
+  }
+
+  // The same for the cell that most likely points to an inner node's child.
+  void prefetch_child() const {
+    if (const size_t position = estimate(); position > 0) {
+      const Slot& slot = node_.slots()[position - 1];
+      prefetch(node_.page_ + slot.offset + slot.suffix_bytes + sizeof(PageRef), 1);
+    }
   }
 
   Place finish() const {

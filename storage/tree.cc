@@ -77,6 +77,7 @@ void Tree::grow(PageKind kind) {
 void Tree::insert(size_t level, size_t position, Bytes key, Bytes payload) {
   Node node = make_mutable(level);
   if (node.insert(position, key, payload)) return;
+  prefetch(path_.steps[level].frame->page, kPageBytes / kCacheLineBytes);
   cells_.clear();
   cells_.add(node, 0, position);
   cells_.add(key, payload);

@@ -5,6 +5,9 @@ namespace {
 
 constexpr size_t kReadAheadPages = 32;
 
+// The header and the slots of a leaf with small values.
+constexpr size_t kLeafSlotLines = 6;
+
 }  // namespace
 
 bool TreeReader::descend(const Root& root, Bytes key, Path& path) {
@@ -98,30 +101,37 @@ void TreeReader::prefetch(const Root& root, KeyBatch& batch) {
 // Walks the keys down together. Each pass does one thing for all of them, so that none waits for
 // the memory that its last step asked for.
 void TreeReader::prefetch_group(const Root& root, std::span<Lookup> group) {
+  const std::span<Node::Search> searches = std::span(searches_).first(group.size());
   for (Lookup& lookup : group) lookup.reached = {root.page};
-  for (size_t level = 0; level < root.height; ++level) {
-    const bool is_leaf = level + 1 == root.height;
-    for (Lookup& lookup : group) {
-      Sighting& page = lookup.reached;
-      page.frame = page.ref ? pool_.fetch(page.ref) : nullptr;
-      if (page.frame != nullptr && is_leaf) Node(page.frame->page).prefetch_slots();
+  for (size_t above_leaves = root.height; above_leaves-- > 0;) {
+    // The levels higher up are small enough to stay in the cache.
+    const bool cold = above_leaves <= 1;
+    if (cold) {
+      const size_t lines = above_leaves == 0 ? kLeafSlotLines : 1;
+      for (const Lookup& lookup : group) pool_.prefetch_page(lookup.reached.ref, lines);
     }
     search_side_by_side(group);
+    if (above_leaves == 0) break;
+    if (cold) std::ranges::for_each(searches, &Node::Search::prefetch_child);
     for (size_t i = 0; i < group.size(); ++i) {
       Sighting& page = group[i].reached;
-      if (!page.ref) continue;
-      if (is_leaf) {
-        page.position = searches_[i].estimate();
-        searches_[i].prefetch_cell();
-      } else {
-        page.ref = Node(page.frame->page).child(searches_[i].finish().branch());
-      }
+      if (page.ref) page.ref = Node(page.frame->page).child(searches[i].finish().branch());
+      pool_.prefetch_bucket(page.ref);
     }
+  }
+  for (size_t i = 0; i < group.size(); ++i) {
+    if (!group[i].reached.ref) continue;
+    group[i].reached.position = searches[i].estimate();
+    searches[i].prefetch_cell();
   }
 }
 
 // Leaves out, from here on, the keys whose page is not in memory.
 void TreeReader::search_side_by_side(std::span<Lookup> group) {
+  for (Lookup& lookup : group) {
+    Sighting& page = lookup.reached;
+    page.frame = page.ref ? pool_.fetch(page.ref) : nullptr;
+  }
   size_t steps = 0;
   for (size_t i = 0; i < group.size(); ++i) {
     Sighting& page = group[i].reached;
