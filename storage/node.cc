@@ -52,12 +52,16 @@ Node::Place Node::find(Bytes key) const {
 }
 
 Node::Place Node::Search::break_tie(size_t low) const {
-  const Bytes wanted = key_.substr(node_.prefix().size());
-  // The first probe nearly always settles it. The rest is for keys with long common beginnings.
-  for (size_t high = node_.count(), probe = low; low < high; probe = low + (high - low) / 2) {
-    const std::strong_ordering order = node_.slots()[probe].head == head_
-                                           ? compare_keys(node_.suffix(probe), wanted)
-                                           : std::strong_ordering::greater;
+  // One cell nearly always settles it. The halving is for keys with long common beginnings.
+  const size_t end = has_same_head(low + 1) ? count_ : low + 1;
+  for (size_t high = end, probe = low; low < high; probe = low + (high - low) / 2) {
+    const Slot& slot = slots_[probe];
+    std::strong_ordering order = slot.head <=> head_;
+    if (std::is_eq(order)) {
+      order = slot.suffix_bytes <= sizeof head_
+                  ? slot.suffix_bytes <=> suffix_.size()
+                  : compare_keys(Node(page_).suffix_in(slot), suffix_);
+    }
     if (std::is_eq(order)) return {probe, true};
     if (std::is_lt(order)) {
       low = probe + 1;

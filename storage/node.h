@@ -52,10 +52,7 @@ class Node {
   size_t used_bytes() const { return kPageBytes - gap_bytes() - header().dead_bytes; }
   Bytes prefix() const { return {page_ + sizeof(Header), header().prefix_bytes}; }
 
-  Bytes suffix(size_t position) const {
-    const Slot& slot = slots()[position];
-    return {page_ + slot.offset + sizeof(PayloadSize), slot.suffix_bytes};
-  }
+  Bytes suffix(size_t position) const { return suffix_in(slots()[position]); }
   MutableBytes payload(size_t position) const {
     const Slot& slot = slots()[position];
     char* cell = page_ + slot.offset;
@@ -114,6 +111,9 @@ class Node {
     return header().cells_offset - slots_offset(header().prefix_bytes) - count() * sizeof(Slot);
   }
 
+  Bytes suffix_in(const Slot& slot) const {
+    return {page_ + slot.offset + sizeof(PayloadSize), slot.suffix_bytes};
+  }
   std::strong_ordering against_prefix(Bytes key) const {
     return compare_keys(key.substr(0, prefix().size()), prefix());
   }

@@ -5,7 +5,8 @@ namespace {
 
 constexpr size_t kReadAheadPages = 32;
 
-// The header and the slots of a leaf with small values.
+// A node's header and prefix; and with them the slots of a leaf with small values.
+constexpr size_t kHeaderLines = 2;
 constexpr size_t kLeafSlotLines = 6;
 
 }  // namespace
@@ -107,7 +108,7 @@ void TreeReader::prefetch_group(const Root& root, std::span<Lookup> group) {
     // The levels higher up are small enough to stay in the cache.
     const bool cold = above_leaves <= 1;
     if (cold) {
-      const size_t lines = above_leaves == 0 ? kLeafSlotLines : 1;
+      const size_t lines = above_leaves == 0 ? kLeafSlotLines : kHeaderLines;
       for (const Lookup& lookup : group) pool_.prefetch_page(lookup.reached.ref, lines);
     }
     search_side_by_side(group);
