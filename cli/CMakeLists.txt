@@ -4,7 +4,7 @@ find_package(nlohmann_json REQUIRED)
 # All but the node itself, so that tests and the benchmark need not link DPDK.
 add_library(ikada_cli add_member.cc advice.cc cluster.cc data.cc dev.cc exit.cc folders.cc init.cc
                       json.cc members.cc node_options.cc process.cc status.cc survey.cc text.cc
-                      verify.cc virtual_network.cc)
+                      verify.cc virtual_network.cc memif_mesh.cc)
 target_sources(ikada_cli PRIVATE dump.cc input.cc json_input.cc key_files.cc keys.cc new_file.cc
                                  progress.cc)
 target_link_libraries(ikada_cli PUBLIC ikada_client fmt::fmt

@@ -35,6 +35,7 @@ struct NewCluster {
   std::optional<size_t> nodes;
   std::optional<uint16_t> port;
   bool virtual_network = false;
+  bool memif = false;  // as well as the virtual network
   size_t shards = 1;
   std::optional<size_t> replicas;
   NodeFlags flags;

@@ -9,6 +9,7 @@
 #include "cli/commands.h"
 #include "cli/exit.h"
 #include "cli/folders.h"
+#include "cli/memif_mesh.h"
 #include "cli/text.h"
 #include "cli/virtual_network.h"
 
@@ -30,6 +31,10 @@ std::string for_shell(Command command) {
 }
 
 NodeFolders nodes_in(const NewCluster& cluster) {
+  if (MemifMesh::exists(cluster.folder) != cluster.memif) {
+    refuse(fmt::format("{} was made {} --memif; run it the same way, or choose a new folder",
+                       cluster.folder.string(), cluster.memif ? "without" : "with"));
+  }
   NodeFolders folders;
   for (const fs::directory_entry& entry : fs::directory_iterator(cluster.folder)) {
     const fs::path& folder = entry.path();
@@ -102,8 +107,12 @@ void await_leader(const fs::path& folder, Nodes& nodes, const std::atomic<bool>&
 }
 
 void announce(const fs::path& folder, const std::optional<VirtualNetwork>& network) {
+  std::string exports = export_line(folder);
+  if (MemifMesh::exists(folder)) {
+    exports += " IKADA_BENCH_DPDK=" + cli::for_shell(absolute(MemifMesh::bench_file(folder)));
+  }
   print_line("\nThe cluster is ready, until Ctrl-C. In another terminal{}:\n\n  {}\n  {}\n",
-             network ? ", as root" : "", export_line(folder),
+             network ? ", as root" : "", exports,
              for_shell(network ? network->clients().inside({"ikada", "status"})
                                : Command{"ikada", "status"}));
   flush_output();
@@ -123,7 +132,10 @@ void dev(const NewCluster& cluster) {
   }
   const NodeFolders folders = nodes_in(cluster);
   if (network) {
-    for (const auto& [id, folder] : folders) network->add_host(id);
+    for (const auto& [id, folder] : folders) {
+      network->add_host(id);
+      if (cluster.memif) network->isolate(id);
+    }
   }
 
   Nodes nodes(folders, network);

@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/exit.h"
 #include "cli/folders.h"
+#include "cli/memif_mesh.h"
 #include "cli/text.h"
 #include "cli/virtual_network.h"
 #include "client/settings_file.h"
@@ -38,8 +39,11 @@ std::vector<Address> found_cluster(const NewCluster& cluster) {
         "--replicas");
   }
   NodeFlags flags = cluster.flags;
+  std::optional<MemifMesh> mesh;
+  if (cluster.memif) flags.merge(mesh.emplace(cluster.folder, founders.size()).node_flags());
   if (cluster.virtual_network) flags.merge(VirtualNetwork::node_flags());
   create_cluster(cluster.folder, founders, flags);
+  if (mesh) write_new({mesh->new_bench_file()});
   advise_on_voters(founders.size());
   return founders;
 }

@@ -95,6 +95,9 @@ void add_node_commands(CLI::App& app, NewCluster& cluster) {
   command->add_option("--port", cluster.port, "Their UDP port: 7400 unless given")
       ->check(CLI::Range(1, 65'535));
   command->add_flag("--dpdk", cluster.virtual_network, "Use DPDK on a virtual network, as root");
+  command->add_flag_callback(
+      "--memif", [&] { cluster.memif = cluster.virtual_network = true; },
+      "The same, with shared memory between the nodes and to ikada-bench");
   command->callback([&] { dev(cluster); });
 }
 

@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include <bit>
+#include <sstream>
 
 #include "cli/exit.h"
 #include "cli/text.h"
@@ -33,7 +34,7 @@ std::vector<NodeOption> describe_options(const dataplane::NodeSettings& node,
       {"core", "--core", 1, kNode,
        "A CPU core for the worker alone, on which it spins. Without one it sleeps when idle."},
       {"dpdk.device", "--dpdk-device", "0000:3b:00.0", kNode,
-       "A PCI address or a virtual device for DPDK. Without one the node uses a UDP socket."},
+       "A PCI address or a virtual device for DPDK, or several. Without one: a UDP socket."},
       {"dpdk.netmask", "--dpdk-netmask", ip_to_string(dpdk.netmask), kNode,
        "The netmask of the DPDK device's network."},
       {"dpdk.gateway", "--dpdk-gateway", "192.0.2.1", kNode,
@@ -53,8 +54,17 @@ std::vector<NodeOption> describe_options(const dataplane::NodeSettings& node,
   };
 }
 
+// A flag gives several devices in one word, with spaces between them.
+Setting::Value devices_in(const NodeOption& option, const std::string& word) {
+  std::vector<Setting> devices;
+  std::istringstream names(word);
+  for (std::string name; names >> name;) devices.push_back({name, std::string(option.flag)});
+  return devices.size() == 1 ? devices.front().value : devices;
+}
+
 // A word of the wrong type stays text, and is refused when the option is applied.
 Setting::Value value_of(const NodeOption& option, const std::string& word) {
+  if (option.name == "dpdk.device") return devices_in(option, word);
   if (std::holds_alternative<bool>(option.example)) return word == "true";
   const std::optional<int64_t> number = parse_integer(word);
   if (number && std::holds_alternative<int64_t>(option.example)) return *number;
@@ -68,6 +78,8 @@ uint32_t netmask_of(const Setting& setting) {
   }
   return mask;
 }
+
+}  // namespace
 
 std::optional<dpdk::Settings> dpdk_in(const TomlTable& options, Address address) {
   const Setting* device = options.find("dpdk.device");
@@ -86,11 +98,16 @@ std::optional<dpdk::Settings> dpdk_in(const TomlTable& options, Address address)
     }
   }
   if (device == nullptr) return std::nullopt;
-  dpdk.device = device->text();
+  if (!std::holds_alternative<std::vector<Setting>>(device->value)) {
+    dpdk.devices = {device->text()};
+  } else {
+    for (const Setting& each : device->list()) dpdk.devices.push_back(each.text());
+  }
+  if (dpdk.devices.empty() || dpdk.devices.size() > dpdk::Settings::kMaxDevices) {
+    device->reject(fmt::format("must name from 1 to {} devices", dpdk::Settings::kMaxDevices));
+  }
   return dpdk;
 }
-
-}  // namespace
 
 std::span<const NodeOption> node_options() {
   static const std::vector<NodeOption> options = describe_options({}, {});

@@ -30,6 +30,9 @@ using NodeFlags = std::map<std::string_view, std::vector<std::string>>;
 // The options that `flags` set for the node at `position` among `count` nodes.
 client::TomlTable options_from(const NodeFlags& flags, size_t position, size_t count);
 
+// The [dpdk] table of a host at `address`, if `options` name a device.
+std::optional<dpdk::Settings> dpdk_in(const client::TomlTable& options, Address address);
+
 // Checks `options`, and gives them effect on the node whose folder is `folder`.
 void apply_options(const client::TomlTable& options, const std::filesystem::path& folder,
                    dataplane::NodeSettings& settings);

@@ -15,6 +15,8 @@ constexpr const char* kBridge = "bridge0";
 constexpr const char* kInterface = "eth0";
 constexpr uint32_t kClientsIp = VirtualNetwork::kBaseIp + 254;
 
+std::string bridge_port_of(NodeId node) { return fmt::format("node{}", node.value); }
+
 Descriptor current_namespace() {
   return Descriptor(open("/proc/thread-self/ns/net", O_RDONLY | O_CLOEXEC));
 }
@@ -36,7 +38,8 @@ void run(const NetworkNamespace& where, const Command& command) {
 NetworkNamespace::NetworkNamespace() {
   const Descriptor home = current_namespace();
   if (unshare(CLONE_NEWNET) != 0) {
-    refuse("cannot make a network namespace: " + errno_text(errno) + "; --dpdk needs root");
+    refuse("cannot make a network namespace: " + errno_text(errno) +
+           "; --dpdk and --memif need root");
   }
   handle_ = current_namespace();
   enter(home);
@@ -72,8 +75,11 @@ VirtualNetwork::VirtualNetwork() {
 }
 
 // The host's interface gets no address, or the kernel would answer in the node's place.
-void VirtualNetwork::add_host(NodeId node) {
-  plug_in(hosts_[node], fmt::format("node{}", node.value));
+void VirtualNetwork::add_host(NodeId node) { plug_in(hosts_[node], bridge_port_of(node)); }
+
+void VirtualNetwork::isolate(NodeId node) const {
+  run(bridge_,
+      {"ip", "link", "set", bridge_port_of(node), "type", "bridge_slave", "isolated", "on"});
 }
 
 void VirtualNetwork::plug_in(const NetworkNamespace& host, const std::string& bridge_port) const {

@@ -44,6 +44,9 @@ class VirtualNetwork {
 
   void add_host(NodeId node);
 
+  // Isolated hosts still reach the clients, but not each other.
+  void isolate(NodeId node) const;
+
   const NetworkNamespace& clients() const { return clients_; }
   const NetworkNamespace& host_of(NodeId node) const { return hosts_.at(node); }
 

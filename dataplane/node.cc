@@ -1,9 +1,9 @@
 #include "dataplane/node.h"
 
-#include <sched.h>
 #include <spdlog/spdlog.h>
 #include <sys/prctl.h>
 
+#include "base/io/this_thread.h"
 #include "base/io/udp_port.h"
 #include "dataplane/dpdk/drivers.h"
 #include "dataplane/dpdk/open_port.h"
@@ -59,20 +59,6 @@ ReplicaOptions with_setup(ReplicaOptions options, const NodeSettings& settings) 
                    .cores = settings.core ? std::to_string(*settings.core) : "",
                    .management = management ? to_string(*management) : ""};
   return options;
-}
-
-Duration thread_cpu_time() {
-  timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return std::chrono::seconds(time.tv_sec) + Duration(time.tv_nsec);
-}
-
-Expected<> pin_to(unsigned core) {
-  cpu_set_t cores{};
-  CPU_SET(core, &cores);
-  if (sched_setaffinity(0, sizeof cores, &cores) == 0) return {};
-  return fail("cannot pin the worker to core " + std::to_string(core) + ": " + errno_text(errno) +
-              "; choose a core that this machine has and this process may use");
 }
 
 Expected<std::unique_ptr<Port>> open_port(const NodeSettings& settings, const Clock& clock) {
@@ -177,7 +163,8 @@ Expected<> run_node(const NodeSettings& settings, link::KeyMailbox& new_keys, Re
 
   Node node(settings, **disk, *files, **port, new_keys, reports, clock);
   spdlog::info("node {} serves {} over {}", settings.id.value, to_string(settings.address),
-               settings.dpdk ? "DPDK device " + settings.dpdk->device : "a UDP socket");
+               settings.dpdk ? fmt::format("DPDK: {}", fmt::join(settings.dpdk->devices, " and "))
+                             : "a UDP socket");
   node.run(stop);
   spdlog::info("stopped");
   return {};

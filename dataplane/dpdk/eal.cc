@@ -18,6 +18,7 @@
 
 #include "base/bytes.h"
 #include "base/limits.h"
+#include "dataplane/dpdk/memif.h"
 
 namespace ikada::dpdk {
 namespace {
@@ -37,9 +38,6 @@ std::optional<rte_pci_addr> pci_address(const std::string& device) {
 bool is_pci(const std::string& device) { return pci_address(device).has_value(); }
 
 Expected<> check_present(const std::string& device) {
-  if (name_of(device).empty()) {
-    return fail("no DPDK device is set; name a PCI address or a virtual device");
-  }
   const auto address = pci_address(device);
   if (!address) return {};
   std::array<char, PCI_PRI_STR_SIZE> name{};
@@ -49,6 +47,22 @@ Expected<> check_present(const std::string& device) {
     return {};
   }
   return fail(fmt::format("there is no PCI device {}; `lspci -D` lists them", name.data()));
+}
+
+Expected<> check_devices(const std::vector<std::string>& devices) {
+  if (devices.empty() || std::ranges::count(devices, "", name_of) > 0) {
+    return fail("no DPDK device is set; name a PCI address or a virtual device");
+  }
+  if (devices.size() > Settings::kMaxDevices) {
+    return fail(fmt::format("there may be at most {} DPDK devices", Settings::kMaxDevices));
+  }
+  for (const std::string& device : devices) {
+    if (std::ranges::count(devices, name_of(device), name_of) > 1) {
+      return fail(fmt::format("two DPDK devices are named {}", name_of(device)));
+    }
+    if (auto present = check_present(device); !present) return present;
+  }
+  return {};
 }
 
 // EAL always sets the thread's affinity, so leaving it alone means naming the CPUs that it has.
@@ -72,11 +86,17 @@ Expected<std::vector<unsigned>> choose_cpus(std::optional<unsigned> core) {
 // Without shared configuration there is no lock file or socket for two nodes to fight over.
 std::vector<std::string> eal_arguments(const Settings& settings, const std::vector<unsigned>& cpus,
                                        size_t memory_bytes) {
-  std::vector<std::string> arguments{
-      "ikada", "--no-shconf", "--no-telemetry", "--file-prefix=ikada", "--log-level=warning",
-      fmt::format("--lcores=0@({})", fmt::join(cpus, ",")),
-      // By default EAL would take every PCI device that it has a driver for.
-      is_pci(settings.device) ? "--allow=" + settings.device : "--no-pci"};
+  std::vector<std::string> arguments{"ikada",
+                                     "--no-shconf",
+                                     "--no-telemetry",
+                                     "--file-prefix=ikada",
+                                     "--log-level=warning",
+                                     fmt::format("--lcores=0@({})", fmt::join(cpus, ","))};
+  // By default EAL would take every PCI device that it has a driver for.
+  for (const std::string& device : settings.devices) {
+    if (is_pci(device)) arguments.push_back("--allow=" + device);
+  }
+  if (std::ranges::none_of(settings.devices, is_pci)) arguments.emplace_back("--no-pci");
   if (settings.huge_pages) {
     arguments.emplace_back("--in-memory");
   } else {
@@ -161,25 +181,35 @@ std::string CapturedLog::text() const {
 
 Expected<std::unique_ptr<Eal>> Eal::start(const Settings& settings, std::optional<unsigned> core,
                                           size_t memory_bytes) {
-  if (const auto present = check_present(settings.device); !present) return fail(present);
+  if (const auto usable = check_devices(settings.devices); !usable) return fail(usable);
   const auto cpus = choose_cpus(core);
   if (!cpus) return fail(cpus);
   const auto started =
       initialise(eal_arguments(settings, *cpus, memory_bytes), settings.huge_pages);
   if (!started) return fail(started);
-
-  std::unique_ptr<Eal> eal(new Eal);
-  // Left to rte_eal_init, a bad virtual device would be reported with pages of EAL's usage.
-  if (!is_pci(settings.device)) {
-    if (const auto created = create_virtual_device(settings.device); !created) return fail(created);
-  }
-  const auto port_id = find_port(settings.device);
-  if (!port_id) return fail(port_id);
-  eal->port_id_ = *port_id;
-  return eal;
+  return std::unique_ptr<Eal>(new Eal);
 }
 
-Eal::~Eal() { rte_eal_cleanup(); }
+Eal::~Eal() {
+  if (control_gate_ != nullptr) control_gate_->close();
+  rte_eal_cleanup();
+}
+
+Expected<uint16_t> Eal::attach(const std::string& device) {
+  if (is_memif(device)) {
+    remove_dead_memif_socket(device);
+    if (control_gate_ == nullptr) {
+      const auto gate = ControlGate::install();
+      if (!gate) return fail(gate);
+      control_gate_ = *gate;
+    }
+  }
+  // Left to rte_eal_init, a bad virtual device would be reported with pages of EAL's usage.
+  if (!is_pci(device)) {
+    if (const auto created = create_virtual_device(device); !created) return fail(created);
+  }
+  return find_port(device);
+}
 
 std::string debian_package(std::string name) {
   name.erase(name.find_last_not_of("0123456789") + 1);

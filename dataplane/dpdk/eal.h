@@ -7,6 +7,7 @@
 #include <string>
 
 #include "base/error.h"
+#include "dataplane/dpdk/control_gate.h"
 #include "dataplane/dpdk/settings.h"
 
 namespace ikada::dpdk {
@@ -27,8 +28,9 @@ class CapturedLog {
   std::FILE* stream_;
 };
 
-// DPDK's environment abstraction layer, confined to one device and sharing nothing with other
-// processes. It can be started once in a process's life, and must outlive all that DPDK allocates.
+// DPDK's environment abstraction layer, confined to the given devices and sharing no state with
+// other processes. It can be started once in a process's life, and must outlive all that DPDK
+// allocates.
 class Eal {
  public:
   // The calling thread becomes DPDK's only one. `memory_bytes` is what the caller will allocate.
@@ -40,12 +42,16 @@ class Eal {
   Eal& operator=(const Eal&) = delete;
   ~Eal();
 
-  uint16_t port_id() const { return port_id_; }
+  // Creates one of the settings' devices if it is virtual, and returns its port id.
+  [[nodiscard]] Expected<uint16_t> attach(const std::string& device);
+
+  // Null until a device that needs it is attached.
+  ControlGate* control_gate() const { return control_gate_; }
 
  private:
   Eal() = default;
 
-  uint16_t port_id_ = 0;
+  ControlGate* control_gate_ = nullptr;
 };
 
 // The package of a driver or a virtual device: librte-net-af-packet23 for "net_af_packet0".

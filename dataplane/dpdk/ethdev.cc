@@ -7,8 +7,10 @@
 #include <rte_mbuf_pool_ops.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/limits.h"
+#include "dataplane/dpdk/memif.h"
 
 namespace ikada::dpdk {
 namespace {
@@ -23,6 +25,9 @@ constexpr unsigned kCachedBuffers = 256;
 static_assert(kPoolBuffers >
                   kReceiveDescriptors + kSendDescriptors + 2 * Nic::kBurst + kCachedBuffers * 3 / 2,
               "with full rings, sending could leave nothing to receive into");
+
+// How long a memif server gets to finish a handshake.
+constexpr Duration kCallPatience = 2s;
 
 constexpr size_t kFrameOverheadBytes = RTE_ETHER_HDR_LEN + RTE_ETHER_CRC_LEN;
 
@@ -40,13 +45,13 @@ size_t pool_bytes(size_t mtu) {
 
 // Buffers normally skip ahead so as not to straddle pages, but before DPDK 24.11 af_xdp shows the
 // kernel only as much memory as they would fill without gaps. Frames in the rest would vanish.
-unsigned pool_flags(const Settings& settings) {
-  return settings.device.starts_with("net_af_xdp") ? RTE_MEMPOOL_F_NO_IOVA_CONTIG : 0;
+unsigned pool_flags(const std::string& device) {
+  return device.starts_with("net_af_xdp") ? RTE_MEMPOOL_F_NO_IOVA_CONTIG : 0;
 }
 
-tl::unexpected<Error> pool_failure(int error, const Settings& settings) {
+tl::unexpected<Error> pool_failure(int error, bool huge_pages) {
   std::string advice;
-  if (error == ENOMEM && settings.huge_pages) advice = "; " + huge_page_advice();
+  if (error == ENOMEM && huge_pages) advice = "; " + huge_page_advice();
   // Even the plain pool is a plug-in, and this is how its absence shows.
   if (error == EINVAL) advice = "; install " + debian_package("mempool_ring");
   return fail(fmt::format("cannot allocate packet buffers: {}{}", rte_strerror(error), advice));
@@ -63,26 +68,62 @@ Expected<> check(int result, std::string_view action) {
 
 }  // namespace
 
-Expected<std::unique_ptr<Ethdev>> Ethdev::open(const Settings& settings, size_t mtu,
-                                               std::optional<unsigned> core) {
+Expected<std::vector<std::unique_ptr<Ethdev>>> Ethdev::open(const Settings& settings, size_t mtu,
+                                                            std::optional<unsigned> core) {
   const CapturedLog log;
-  auto eal = Eal::start(settings, core, pool_bytes(mtu));
-  if (!eal) return fail(eal.error().message + log.text());
-  std::unique_ptr<Ethdev> device(new Ethdev(std::move(*eal)));
-  if (const auto ready = device->set_up(settings, mtu); !ready) {
-    return fail(fmt::format("{}: {}{}", settings.device, ready.error().message, log.text()));
+  auto started = Eal::start(settings, core, settings.devices.size() * pool_bytes(mtu));
+  if (!started) return fail(started.error().message + log.text());
+  const std::shared_ptr<Eal> eal = std::move(*started);
+  std::vector<std::unique_ptr<Ethdev>> devices;
+  for (const std::string& name : settings.devices) {
+    const Expected<uint16_t> port_id = eal->attach(name);
+    if (!port_id) return fail(port_id.error().message + log.text());
+    Ethdev& device = *devices.emplace_back(new Ethdev(eal, name, *port_id));
+    if (const auto ready = device.set_up(settings.huge_pages, mtu); !ready) {
+      return fail(fmt::format("{}: {}{}", name, ready.error().message, log.text()));
+    }
   }
-  return device;
+  silence_memif();
+  return devices;
 }
+
+Ethdev::Ethdev(std::shared_ptr<Eal> eal, std::string name, uint16_t port_id)
+    : eal_(std::move(eal)),
+      name_(std::move(name)),
+      port_id_(port_id),
+      gate_(is_memif(name_) ? eal_->control_gate() : nullptr),
+      calls_server_(is_memif_client(name_)) {}
 
 // The rings hold buffers until the device is closed, so the pool goes after it.
 Ethdev::~Ethdev() {
-  if (started_) rte_eth_dev_stop(port_id());
+  const auto held = hold();
+  stop();
   rte_eth_dev_close(port_id());
   rte_mempool_free(pool_);
 }
 
-Expected<> Ethdev::set_up(const Settings& settings, size_t mtu) {
+bool Ethdev::check_link(Instant now) {
+  const auto held = hold();
+  rte_eth_link link{};
+  // A driver that cannot tell is given the benefit of the doubt.
+  const bool up = started_ && (rte_eth_link_get_nowait(port_id(), &link) != 0 ||
+                               link.link_status == RTE_ETH_LINK_UP);
+  if (calls_server_) keep_calling(up, now);
+  return up;
+}
+
+// The driver calls its server once, as the device starts, and fails to start if there is none.
+void Ethdev::keep_calling(bool link_up, Instant now) {
+  if (link_up) {
+    call_again_at_ = now;
+  } else if (now >= call_again_at_) {
+    stop();
+    if (start()) call_again_at_ = now + kCallPatience;
+  }
+}
+
+Expected<> Ethdev::set_up(bool huge_pages, size_t mtu) {
+  const auto held = hold();
   rte_eth_dev_info info{};
   if (auto known = check(rte_eth_dev_info_get(port_id(), &info), "query the device"); !known) {
     return known;
@@ -91,24 +132,29 @@ Expected<> Ethdev::set_up(const Settings& settings, size_t mtu) {
     return fail(fmt::format("an MTU of {} is too large for this device; set it to {} or less", mtu,
                             largest_mtu(info)));
   }
-  return create_pool(settings, mtu).and_then([&] { return configure(info, mtu); }).and_then([&] {
-    return start();
-  });
+  rte_ether_addr address{};
+  const int result = rte_eth_macaddr_get(port_id(), &address);
+  mac_ = std::to_array(address.addr_bytes);
+  return check(result, "read the device's MAC address")
+      .and_then([&] { return create_pool(huge_pages, mtu); })
+      .and_then([&] { return configure(info, mtu); })
+      .and_then([&] { return calls_server_ ? Expected<>() : start(); });
 }
 
-Expected<> Ethdev::create_pool(const Settings& settings, size_t mtu) {
+Expected<> Ethdev::create_pool(bool huge_pages, size_t mtu) {
+  const std::string name = fmt::format("frames{}", port_id());
   const auto room = static_cast<uint16_t>(buffer_bytes(mtu));
   rte_pktmbuf_pool_private layout{.mbuf_data_room_size = room};
-  pool_ = rte_mempool_create_empty("frames", kPoolBuffers, sizeof(rte_mbuf) + room, kCachedBuffers,
-                                   sizeof layout, rte_eth_dev_socket_id(port_id()),
-                                   pool_flags(settings));
-  if (pool_ == nullptr) return pool_failure(rte_errno, settings);
+  pool_ =
+      rte_mempool_create_empty(name.c_str(), kPoolBuffers, sizeof(rte_mbuf) + room, kCachedBuffers,
+                               sizeof layout, rte_eth_dev_socket_id(port_id()), pool_flags(name_));
+  if (pool_ == nullptr) return pool_failure(rte_errno, huge_pages);
   if (const int result = rte_mempool_set_ops_byname(pool_, rte_mbuf_best_mempool_ops(), nullptr)) {
-    return pool_failure(-result, settings);
+    return pool_failure(-result, huge_pages);
   }
   rte_pktmbuf_pool_init(pool_, &layout);
   if (const int result = rte_mempool_populate_default(pool_); result < 0) {
-    return pool_failure(-result, settings);
+    return pool_failure(-result, huge_pages);
   }
   rte_mempool_obj_iter(pool_, rte_pktmbuf_init, nullptr);
   return {};
@@ -123,6 +169,7 @@ Expected<> Ethdev::configure(const rte_eth_dev_info& info, size_t mtu) {
   if ((config.txmode.offloads & RTE_ETH_TX_OFFLOAD_UDP_CKSUM) != 0) {
     offload_ = Offload::kUdpChecksum;
   }
+  if (is_memif(name_)) offload_ = Offload::kSkipUdpChecksum;
 
   const uint16_t port = port_id();
   const auto socket = static_cast<unsigned>(rte_eth_dev_socket_id(port));
@@ -136,14 +183,13 @@ Expected<> Ethdev::configure(const rte_eth_dev_info& info, size_t mtu) {
 }
 
 Expected<> Ethdev::start() {
-  if (auto running = check(rte_eth_dev_start(port_id()), "start the device"); !running) {
-    return running;
-  }
-  started_ = true;
-  rte_ether_addr address{};
-  const int result = rte_eth_macaddr_get(port_id(), &address);
-  mac_ = std::to_array(address.addr_bytes);
-  return check(result, "read the device's MAC address");
+  const int result = rte_eth_dev_start(port_id());
+  started_ = result == 0;
+  return check(result, "start the device");
+}
+
+void Ethdev::stop() {
+  if (std::exchange(started_, false)) rte_eth_dev_stop(port_id());
 }
 
 }  // namespace ikada::dpdk

@@ -11,7 +11,8 @@
 namespace ikada::dpdk {
 namespace {
 
-// Enough for a full ring to make room for a burst at 10 Gbit/s. A dead link never makes any.
+// Enough for a full ring to make room for a burst at 10 Gbit/s. A dead link never makes any,
+// so it is waited for only once.
 constexpr uint64_t kSendPatienceUs = 100;
 
 // "Bad" is left to software, as some devices say that of a datagram sent without a checksum.
@@ -39,6 +40,8 @@ EthdevNic::~EthdevNic() {
 
 std::span<const Frame> EthdevNic::receive() {
   received_.release();
+  if (!device_->started()) return {};
+  const auto held = device_->hold();
   received_.count =
       rte_eth_rx_burst(device_->port_id(), Ethdev::kQueue, received_.buffers.data(), kBurst);
   for (size_t i = 0; i < received_.count; ++i) {
@@ -62,21 +65,23 @@ MutableBytes EthdevNic::append(size_t frame_bytes, Offload offload) {
 
 void EthdevNic::flush() {
   if (queued_.count == 0) return;
-  const uint16_t prepared =
-      rte_eth_tx_prepare(device_->port_id(), Ethdev::kQueue, queued_.buffers.data(), queued_.count);
-  const uint16_t sent = transmit(prepared);
+  const uint16_t sent = device_->started() ? transmit() : 0;
+  stalled_ = sent < queued_.count;
   dropped_ += queued_.count - sent;
   queued_.release(sent);
 }
 
-// Returns how many of the first `count` queued frames the device took.
-uint16_t EthdevNic::transmit(uint16_t count) {
+// Returns how many of the queued frames the device took.
+uint16_t EthdevNic::transmit() {
+  const auto held = device_->hold();
+  const uint16_t count =
+      rte_eth_tx_prepare(device_->port_id(), Ethdev::kQueue, queued_.buffers.data(), queued_.count);
   const auto send_from = [&](uint16_t first) {
     return rte_eth_tx_burst(device_->port_id(), Ethdev::kQueue, &queued_.buffers[first],
                             count - first);
   };
   uint16_t sent = send_from(0);
-  if (sent == count) return sent;
+  if (sent == count || stalled_) return sent;
   const uint64_t deadline = rte_get_tsc_cycles() + rte_get_tsc_hz() * kSendPatienceUs / US_PER_S;
   do {
     rte_pause();

@@ -20,6 +20,7 @@ class EthdevNic final : public Nic {
 
   Mac mac() const override { return device_->mac(); }
   Offload offload() const override { return device_->offload(); }
+  bool check_link(Instant now) override { return device_->check_link(now); }
   std::span<const Frame> receive() override;
   MutableBytes append(size_t frame_bytes, Offload offload) override;
   void flush() override;
@@ -35,12 +36,13 @@ class EthdevNic final : public Nic {
     void release(uint16_t first = 0);
   };
 
-  uint16_t transmit(uint16_t count);
+  uint16_t transmit();
 
   std::unique_ptr<Ethdev> device_;
   Burst received_;
   std::array<Frame, kBurst> frames_;
   Burst queued_;
+  bool stalled_ = false;  // the last burst did not get through
   uint64_t dropped_ = 0;
 };
 

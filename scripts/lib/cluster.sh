@@ -2,6 +2,7 @@
 # A throwaway cluster under `ikada dev`, which is removed when the sourcing script ends.
 
 PATH=$bin:$PATH
+unset IKADA_BENCH_DPDK
 declare -A node_pids=()
 client_prefix=()
 
@@ -39,6 +40,7 @@ start_cluster() {
     node_pids[$node]=$pid
   done < <(sed -n 's/^node \([0-9]*\): pid \([0-9]*\)$/\1 \2/p' "$cluster/log")
   read -ra client_prefix <<<"$(sed -n 's/ikada status$//p' "$cluster/log")"
+  [[ ! -e $cluster/memif.toml ]] || client_prefix+=(env "IKADA_BENCH_DPDK=$cluster/memif.toml")
 }
 
 # Runs a command where it can reach the nodes.

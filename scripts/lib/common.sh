@@ -15,7 +15,7 @@ readonly build_packages=(
   libgmock-dev libgtest-dev libisal-dev libspdlog-dev libssl-dev libtomlplusplus-dev
   liburing-dev nlohmann-json3-dev python3-dissononce
   librte-mempool-ring23 librte-net-af-packet23 librte-net-af-xdp23 librte-net-ring23
-  librte-net-tap23
+  librte-net-memif23 librte-net-tap23
   python3-pip python3-setuptools python3-venv python3-wheel
   e2fsprogs ethtool iproute2 iputils-ping mount util-linux
 )

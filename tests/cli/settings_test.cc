@@ -66,7 +66,7 @@ TEST_F(Settings, EveryOptionReachesTheNode) {
                              {"log_folder", {awkward}},
                              {"pages_folder", {"123"}},
                              {"core", {"3", "5"}},
-                             {"dpdk.device", {"net_ring0"}},
+                             {"dpdk.device", {"net_ring0 net_tap0,iface=t", "net_ring1"}},
                              {"dpdk.netmask", {"255.0.0.0"}},
                              {"dpdk.gateway", {"127.0.0.9"}},
                              {"dpdk.huge_pages", {"false"}},
@@ -84,8 +84,10 @@ TEST_F(Settings, EveryOptionReachesTheNode) {
   EXPECT_EQ(first.pages_folder, folder_ / "node1/123");
   EXPECT_EQ(std::tuple(first.core, node("node2").core), std::tuple(3U, 5U));
   const dpdk::Settings& dpdk = first.dpdk.value();
-  EXPECT_EQ(std::tie(dpdk.device, dpdk.netmask, dpdk.gateway, dpdk.huge_pages),
-            std::tuple("net_ring0", 0xff000000, 0x7f000009U, false));
+  EXPECT_EQ(std::tie(dpdk.netmask, dpdk.gateway, dpdk.huge_pages),
+            std::tuple(0xff000000, 0x7f000009U, false));
+  EXPECT_THAT(dpdk.devices, ElementsAre("net_ring0", "net_tap0,iface=t"));
+  EXPECT_THAT(node("node2").dpdk.value().devices, ElementsAre("net_ring1"));
   EXPECT_EQ(std::tuple(first.mtu, client().mtu), std::tuple(9000U, 9000U));
   const Timing& timing = first.timing;
   EXPECT_EQ(std::tie(timing.heartbeat, timing.election_min, timing.election_max),
@@ -110,6 +112,8 @@ TEST_F(Settings, AWrongNodeSettingIsNamedWithItsFileAndLine) {
                    {"timing.election_max_ms = 150", "must be above the shortest"},
                    {"timing.election_min_ms = 300", "must be above the shortest"},
                    {"dpdk.huge_pages = false", "needs a DPDK device"},
+                   {"dpdk.device = []", "from 1 to 16 devices"},
+                   {"dpdk.device = [7]", "must be text"},
                    {"[dpdk]", "is empty"},
                    {"dpdk = {device = 'd', netmask = '255.0.255.0'}", "must be a netmask"},
                    {"dpdk = {device = 'd', gateway = '192.0.2.1'}", "not on the same network"},

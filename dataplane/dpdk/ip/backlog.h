@@ -6,9 +6,8 @@
 #include <span>
 #include <string>
 
-#include "base/address.h"
-#include "base/bytes.h"
 #include "base/time.h"
+#include "dataplane/dpdk/ip/frames.h"
 
 namespace ikada::dpdk {
 
@@ -23,26 +22,27 @@ class Backlog {
   }
 
   // When full, the oldest gives way, so that a dead neighbour cannot shut out a live one.
-  void push(Address to, Bytes payload, Instant now) {
+  void push(const Udp& udp, Instant now) {
     if (size_ == kCapacity) {
       std::ranges::rotate(slots_, slots_.begin() + 1);
       --size_;
       ++dropped_;
     }
     Waiting& slot = slots_[size_++];
-    slot.to = to;
-    slot.payload = payload;
+    slot.from = udp.from;
+    slot.to = udp.to;
+    slot.payload = udp.payload;
     slot.expires_at = now + kPatience;
   }
 
   // Offers each datagram that has not expired to `take`, and keeps those that it declines.
-  template <std::predicate<Address, Bytes> Take>
+  template <std::predicate<Udp> Take>
   void offer(Instant now, Take take) {
     size_t kept = 0;
     for (Waiting& slot : std::span(slots_).first(size_)) {
       if (now >= slot.expires_at) {
         ++dropped_;
-      } else if (!take(slot.to, slot.payload)) {
+      } else if (!take(Udp{slot.from, slot.to, slot.payload})) {
         std::swap(slots_[kept++], slot);
       }
     }
@@ -53,6 +53,7 @@ class Backlog {
 
  private:
   struct Waiting {
+    Address from;
     Address to;
     std::string payload;
     Instant expires_at;

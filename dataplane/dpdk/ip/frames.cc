@@ -46,14 +46,15 @@ Packet parse_icmp(Bytes bytes, const Host& sender) {
   return EchoRequest{sender, bytes.substr(sizeof icmp)};
 }
 
-Packet parse_udp(Bytes bytes, const Ipv4Header& ip, bool verified) {
+Packet parse_udp(Bytes bytes, const Mac& source, const Ipv4Header& ip, bool verified) {
   const auto udp = peek<UdpHeader>(bytes);
   if (!udp || udp->total_bytes.get() != bytes.size()) return Unusable{};
   const bool needs_check = !verified && udp->checksum != UdpHeader::kNoChecksum;
   if (needs_check && !pseudo_header_sum(ip, *udp).add(bytes).verifies()) return Unusable{};
   return Udp{.from = {ip.source.get(), udp->source_port.get()},
              .to = {ip.destination.get(), udp->destination_port.get()},
-             .payload = bytes.substr(sizeof(UdpHeader))};
+             .payload = bytes.substr(sizeof(UdpHeader)),
+             .last_hop = source};
 }
 
 // What follows the header and its options, without the frame's padding.
@@ -72,7 +73,7 @@ Packet parse_ipv4(Bytes bytes, const Mac& source, uint32_t own_ip, bool verified
   if (!ip || ip->destination.get() != own_ip) return Unusable{};
   const auto payload = ipv4_payload(bytes, *ip);
   if (!payload) return Unusable{};
-  if (ip->protocol == Ipv4Header::kUdp) return parse_udp(*payload, *ip, verified);
+  if (ip->protocol == Ipv4Header::kUdp) return parse_udp(*payload, source, *ip, verified);
   if (ip->protocol == Ipv4Header::kIcmp) return parse_icmp(*payload, {source, ip->source.get()});
   return Unusable{};
 }
@@ -91,6 +92,7 @@ Ipv4Header ipv4_header(uint32_t from, uint32_t to, uint8_t protocol, size_t payl
 }
 
 uint16_t udp_checksum(const Ipv4Header& ip, const UdpHeader& udp, Bytes payload, Offload offload) {
+  if (offload == Offload::kSkipUdpChecksum) return UdpHeader::kNoChecksum;
   Checksum checksum = pseudo_header_sum(ip, udp);
   // A device continues from the sum of the pseudo-header.
   if (offload == Offload::kUdpChecksum) return checksum.sum();

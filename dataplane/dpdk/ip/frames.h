@@ -31,6 +31,7 @@ struct Udp {
   Address from;
   Address to;
   Bytes payload;
+  Mac last_hop{};  // Of one that has arrived.
 };
 
 using Packet = std::variant<Unusable, Arp, EchoRequest, Udp>;

@@ -11,14 +11,20 @@ Neighbours::Resolution Neighbours::resolve(uint32_t ip, Instant now) {
     entry.ask_at = now + entry.retry_after;
     entry.retry_after = std::min(2 * entry.retry_after, kLongestRetry);
   }
-  return {entry.mac, ask};
+  return {entry.path, ask};
 }
 
-void Neighbours::learn(const Host& host, Instant now) {
-  Entry& entry = find_or_add(host.ip, now);
-  entry.mac = host.mac;
-  entry.ask_at = now + kFreshFor;
-  entry.retry_after = kFirstRetry;
+void Neighbours::learn(uint32_t ip, Path path, Instant now) {
+  find_or_add(ip, now).path = path;
+  confirm(ip, path, now);
+}
+
+void Neighbours::confirm(uint32_t ip, Path path, Instant now) {
+  Bucket& bucket = buckets_[bucket_of(ip)];
+  const auto entry = std::ranges::find(bucket, ip, &Entry::ip);
+  if (entry == bucket.end() || entry->path != path) return;
+  entry->ask_at = now + kFreshFor;
+  entry->retry_after = kFirstRetry;
 }
 
 bool Neighbours::contains(uint32_t ip) const {

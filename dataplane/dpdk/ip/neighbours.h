@@ -9,25 +9,38 @@
 
 namespace ikada::dpdk {
 
-// The ARP table: which MAC address a neighbour has, and when to ask for it. It has a fixed size,
+// The way to a neighbour: its MAC address, and which of this host's devices leads there.
+struct Path {
+  Mac mac{};
+  uint8_t device = 0;
+
+  bool operator==(const Path&) const = default;
+};
+
+// The ARP table: the path to each neighbour, and when to ask for it. It has a fixed size,
 // and a newcomer displaces whichever entry of its bucket was used longest ago.
 class Neighbours {
  public:
   static constexpr size_t kCapacity = 4096;
-  static constexpr Duration kFreshFor = 30s;
+  static constexpr Duration kFreshFor = 1s;
   static constexpr Duration kFirstRetry = 50ms;
   static constexpr Duration kLongestRetry = 1s;
 
   struct Resolution {
-    // A stale address is still given, so that asking again does not interrupt the traffic.
-    std::optional<Mac> mac;
+    // A stale path is still given, so that asking again does not interrupt the traffic.
+    std::optional<Path> path;
     // The caller is to send a request now.
     bool ask;
   };
 
   [[nodiscard]] Resolution resolve(uint32_t ip, Instant now);
 
-  void learn(const Host& host, Instant now);
+  void learn(uint32_t ip, Path path, Instant now);
+
+  // Traffic that comes in by the known path keeps it fresh. So a neighbour is asked again only if
+  // it has fallen silent or changed its path.
+  void confirm(uint32_t ip, Path path, Instant now);
+
   bool contains(uint32_t ip) const;
 
  private:
@@ -36,7 +49,7 @@ class Neighbours {
 
   struct Entry {
     uint32_t ip = 0;  // No host has this address, so it marks a free entry.
-    std::optional<Mac> mac;
+    std::optional<Path> path;
     Instant used_at = Instant::min();
     Instant ask_at = Instant::min();
     Duration retry_after = kFirstRetry;

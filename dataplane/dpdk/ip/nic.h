@@ -5,6 +5,7 @@
 #include <span>
 
 #include "base/bytes.h"
+#include "base/time.h"
 
 namespace ikada::dpdk {
 
@@ -18,8 +19,9 @@ struct Frame {
   bool udp_checksum_verified = false;
 };
 
-// Work that an outgoing frame leaves to the device.
-enum class Offload { kNone, kUdpChecksum };
+// Work that an outgoing frame leaves to the device. Shared memory damages nothing, so a frame that
+// crosses only that needs no UDP checksum.
+enum class Offload { kNone, kUdpChecksum, kSkipUdpChecksum };
 
 // One pair of queues on an Ethernet device. One thread makes all calls.
 class Nic {
@@ -33,6 +35,9 @@ class Nic {
 
   // What append() may ask for.
   virtual Offload offload() const = 0;
+
+  // Whether the link is up. Call it several times a second: some devices are reconnected here.
+  virtual bool check_link(Instant /*now*/) { return true; }
 
   // A burst of what has arrived. It stays valid until the next receive().
   virtual std::span<const Frame> receive() = 0;

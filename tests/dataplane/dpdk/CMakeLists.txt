@@ -8,5 +8,5 @@ ikada_test(ip_test
   LIBRARIES ikada_model_frames)
 
 ikada_test(dpdk_test
-  SOURCES ethdev_nic_test.cc kernel_peer_test.cc open_port_test.cc
+  SOURCES ethdev_nic_test.cc kernel_peer_test.cc memif_test.cc open_port_test.cc
   LIBRARIES ikada_dpdk ikada_model_frames PkgConfig::dpdk)

@@ -13,9 +13,9 @@ constexpr size_t kRingFrames = 1023;
 
 void on_loopback(const std::function<void(Nic&)>& test) {
   in_own_process([&] {
-    auto device = Ethdev::open({.device = "net_ring0", .huge_pages = false}, kMaxMtu, {});
+    auto device = Ethdev::open({.devices = {"net_ring0"}, .huge_pages = false}, kMaxMtu, {});
     ASSERT_TRUE(device) << device.error().message;
-    EthdevNic nic(std::move(*device));
+    EthdevNic nic(std::move(device->front()));
     test(nic);
   });
 }

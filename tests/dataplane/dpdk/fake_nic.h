@@ -16,10 +16,12 @@ class FakeNic final : public Nic {
 
   void deliver(std::string frame) { arriving_.push_back(std::move(frame)); }
   std::vector<std::string> take_sent() { return std::exchange(sent_, {}); }
+  void set_link(bool up) { link_up_ = up; }
   void run_out_of_buffers() { has_buffers_ = false; }
 
   Mac mac() const override { return mac_; }
   Offload offload() const override { return offload_; }
+  bool check_link(Instant) override { return link_up_; }
   uint64_t dropped() const override { return 0; }
 
   std::span<const Frame> receive() override {
@@ -43,6 +45,7 @@ class FakeNic final : public Nic {
  private:
   Mac mac_;
   Offload offload_;
+  bool link_up_ = true;
   bool has_buffers_ = true;
   std::vector<std::string> arriving_;
   std::vector<std::string> received_;

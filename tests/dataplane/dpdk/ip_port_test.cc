@@ -15,6 +15,7 @@ using testing::IsEmpty;
 
 constexpr uint16_t kPort = 7400;
 constexpr Host kSelf = model::host(1);
+constexpr Host kSecondSelf{model::host(101).mac, kSelf.ip};
 constexpr Host kPeer = model::host(2);
 constexpr Host kOther = model::host(3);
 constexpr Host kGateway = model::host(254);
@@ -29,7 +30,7 @@ class IpPortTest : public testing::Test, private Clock {
  protected:
   using Frames = std::vector<std::string>;
 
-  // Each verb returns the frames that the port sent in response.
+  // Each verb returns the frames that the port sent in response on its first device.
   Frames wait(Duration duration) {
     now_ += duration;
     const auto burst = port_.receive();
@@ -50,12 +51,20 @@ class IpPortTest : public testing::Test, private Clock {
 
   Frames answer_as(const Host& host) { return deliver(model::arp(model::kReply, host, kSelf)); }
 
+  IpStack new_stack() {
+    std::vector<std::unique_ptr<Nic>> nics;
+    nics.emplace_back(nic_);
+    nics.emplace_back(second_nic_);
+    const Subnet subnet = Subnet::make(kSelf.ip, 0xffff'ff00, kGateway.ip).value();
+    return {std::move(nics), subnet, {kPort, kPort}, kDefaultMtu, *this};
+  }
+
   Instant now() const override { return now_; }
 
   Instant now_;
   FakeNic* nic_ = new FakeNic(kSelf.mac);
-  IpPort port_{std::unique_ptr<Nic>(nic_), Subnet::make(kSelf.ip, 0xffff'ff00, kGateway.ip).value(),
-               kPort, kDefaultMtu, *this};
+  FakeNic* second_nic_ = new FakeNic(kSecondSelf.mac);
+  IpPort port_{new_stack(), kPort};
   std::vector<Datagram> received_;
 };
 
@@ -64,14 +73,15 @@ using NewPort = IpPortTest;
 class SettledPort : public IpPortTest {
  protected:
   SettledPort() {
-    for (unsigned i = 0; i < IpPort::kAnnouncements; ++i) wait(IpPort::kAnnounceInterval);
+    for (unsigned i = 0; i < IpStack::kAnnouncements; ++i) wait(IpStack::kAnnounceInterval);
+    second_nic_->take_sent();
   }
 };
 
 TEST_F(NewPort, AnnouncesItselfAFewTimesAndThenKeepsQuiet) {
-  for (unsigned i = 0; i < IpPort::kAnnouncements; ++i) {
+  for (unsigned i = 0; i < IpStack::kAnnouncements; ++i) {
     EXPECT_THAT(wait(1ms), ElementsAre(announcement(kSelf)));
-    EXPECT_THAT(wait(IpPort::kAnnounceInterval - 1ms), IsEmpty());
+    EXPECT_THAT(wait(IpStack::kAnnounceInterval - 1ms), IsEmpty());
   }
   EXPECT_THAT(wait(1h), IsEmpty());
 }
@@ -133,8 +143,56 @@ TEST_F(SettledPort, AsksAgainForAStaleEntryWithoutHoldingTrafficBack) {
   EXPECT_THAT(send(kPeer, "1"),
               ElementsAre(model::who_has(kPeer.ip, kSelf), datagram(kSelf, kPeer, "1")));
   answer_as(moved);
-  wait(Neighbours::kLongestRetry);
+  wait(Neighbours::kFirstRetry);
   EXPECT_THAT(send(kPeer, "2"), ElementsAre(datagram(kSelf, moved, "2")));
+}
+
+TEST_F(SettledPort, OnlyTrafficByTheKnownPathKeepsAnEntryFresh) {
+  answer_as(kPeer);
+  for (int second = 0; second < 5; ++second) {
+    wait(1s);
+    deliver(datagram(kPeer, kSelf, "here"));
+    EXPECT_THAT(send(kPeer, "hi"), ElementsAre(datagram(kSelf, kPeer, "hi")));
+  }
+  wait(Neighbours::kFreshFor);
+  deliver(datagram({kOther.mac, kPeer.ip}, kSelf, "moved"));
+  EXPECT_THAT(send(kPeer, "hi"), Contains(model::who_has(kPeer.ip, kSelf)));
+}
+
+TEST_F(SettledPort, AsksOnEveryDeviceAndSendsOnTheOneThatAnswered) {
+  EXPECT_THAT(send(kPeer, "1"), ElementsAre(model::who_has(kPeer.ip, kSelf)));
+  EXPECT_THAT(second_nic_->take_sent(), ElementsAre(model::who_has(kPeer.ip, kSecondSelf)));
+  second_nic_->deliver(model::arp(model::kReply, kPeer, kSecondSelf));
+  EXPECT_THAT(answer_as(kOther), IsEmpty());
+  EXPECT_THAT(send(kOther, "2"), ElementsAre(datagram(kSelf, kOther, "2")));
+  EXPECT_THAT(second_nic_->take_sent(), ElementsAre(datagram(kSecondSelf, kPeer, "1")));
+}
+
+TEST_F(SettledPort, ReceivesFromEveryDeviceInOneBurst) {
+  second_nic_->deliver(datagram(kOther, kSecondSelf, "2"));
+  deliver(datagram(kPeer, kSelf, "1"));
+  ASSERT_EQ(received_.size(), 2U);
+  EXPECT_EQ(received_[1].from, (Address{kOther.ip, kPort}));
+}
+
+TEST_F(SettledPort, FindsANeighbourOnAnotherDeviceWhenALinkStaysDown) {
+  answer_as(kPeer);
+  nic_->set_link(false);
+  wait(Neighbours::kFreshFor);
+  EXPECT_THAT(send(kPeer, "lost"), IsEmpty());
+  EXPECT_EQ(port_.dropped(), 1U);
+  EXPECT_THAT(second_nic_->take_sent(), ElementsAre(model::who_has(kPeer.ip, kSecondSelf)));
+  second_nic_->deliver(model::arp(model::kReply, kPeer, kSecondSelf));
+  wait(0s);
+  send(kPeer, "hi");
+  EXPECT_THAT(second_nic_->take_sent(), ElementsAre(datagram(kSecondSelf, kPeer, "hi")));
+}
+
+TEST_F(SettledPort, AnnouncesItselfAgainWhenALinkComesBack) {
+  nic_->set_link(false);
+  EXPECT_THAT(wait(IpStack::kLinkCheckInterval), IsEmpty());
+  nic_->set_link(true);
+  EXPECT_THAT(wait(IpStack::kLinkCheckInterval), ElementsAre(announcement(kSelf)));
 }
 
 TEST_F(SettledPort, ReachesAnotherSubnetThroughTheGateway) {

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 #include <future>
+#include <thread>
 
 #include "base/io/udp_port.h"
 #include "base/limits.h"
@@ -67,7 +68,7 @@ class KernelPeer : public testing::TestWithParam<Wiring> {
 
   void connect(const Wiring& wiring) {
     ASSERT_TRUE(shell(wiring.before_open));
-    auto node = open_port({.device = wiring.device, .huge_pages = false}, kNode, kDefaultMtu,
+    auto node = open_port({.devices = {wiring.device}, .huge_pages = false}, kNode, kDefaultMtu,
                           std::nullopt, clock_);
     ASSERT_TRUE(node) << node.error().message;
     node_ = std::move(*node);
@@ -94,6 +95,17 @@ class KernelPeer : public testing::TestWithParam<Wiring> {
 
   Payloads to_node(const Payloads& sent) { return carry(*client_, kClient, *node_, kNode, sent); }
   Payloads to_client(const Payloads& sent) { return carry(*node_, kNode, *client_, kClient, sent); }
+
+  // As the layers above do, this sends until something gets through.
+  void expect_recovery(Port& sender, Port& receiver, Address to) {
+    const Instant deadline = clock_.now() + kGiveUpAfter;
+    for (; receiver.receive().empty(); std::this_thread::sleep_for(1ms)) {
+      ASSERT_LT(clock_.now(), deadline);
+      sender.receive();
+      sender.send(to, "again");
+      sender.flush();
+    }
+  }
 
   SteadyClock clock_;
   Random random_{5};
@@ -133,10 +145,32 @@ TEST_P(KernelPeer, BurstsOfAThousandFullDatagramsArriveWhole) {
 // hidden for hours. Here all but the last of the pool are taken away.
 TEST_P(KernelPeer, TheLastBuffersOfThePoolWorkToo) {
   run([&] {
-    rte_mempool* pool = rte_mempool_lookup("frames");
+    rte_mempool* pool = rte_mempool_lookup("frames0");
     ASSERT_NE(pool, nullptr);
     while (rte_mempool_avail_count(pool) > 1000) ASSERT_NE(rte_pktmbuf_alloc(pool), nullptr);
     EXPECT_EQ(to_client({"hello"}), Payloads{"hello"});
+  });
+}
+
+TEST_P(KernelPeer, TheNodeRidesOutALinkThatGoesDownUnderLoad) {
+  run([&] {
+    ASSERT_EQ(to_client(to_node({"before"})), Payloads{"before"});
+    ASSERT_TRUE(shell("ip link set client down"));
+    for (int i = 0; i < 20'000; ++i) {
+      node_->send(kClient, "lost");
+      if (i % 100 == 0) node_->receive();
+    }
+    ASSERT_TRUE(shell("ip link set client up"));
+    expect_recovery(*node_, *client_, kClient);
+    expect_recovery(*client_, *node_, kNode);
+  });
+}
+
+TEST_P(KernelPeer, TheNodeFindsAHostThatChangedItsMacWithoutAWord) {
+  run([&] {
+    ASSERT_EQ(to_client({"before"}), Payloads{"before"});
+    ASSERT_TRUE(shell("ip link set client address 02:00:00:00:00:99"));
+    expect_recovery(*node_, *client_, kClient);
   });
 }
 
@@ -151,8 +185,8 @@ TEST_P(KernelPeer, TheNodeAnswersPing) {
 TEST_P(KernelPeer, AnMtuBeyondTheDeviceIsRefusedWithItsLimit) {
   in_own_process([&] {
     ASSERT_TRUE(enter_new_network() && shell(GetParam().before_open));
-    const auto node = open_port({.device = GetParam().device, .huge_pages = false}, kNode, kMaxMtu,
-                                std::nullopt, clock_);
+    const auto node = open_port({.devices = {GetParam().device}, .huge_pages = false}, kNode,
+                                kMaxMtu, std::nullopt, clock_);
     ASSERT_FALSE(node);
     EXPECT_THAT(node.error().message, testing::ContainsRegex("set it to [0-9]+ or less"));
   });

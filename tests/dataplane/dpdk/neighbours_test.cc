@@ -23,11 +23,11 @@ TEST(Neighbours, AFloodOfNewcomersDisplacesIdleEntriesAndNotBusyOnes) {
   Neighbours neighbours;
   const Host idle = model::host(3);
   Instant now = kStart;
-  neighbours.learn(idle, now);
-  neighbours.learn(kPeer, now);
+  neighbours.learn(idle.ip, {idle.mac}, now);
+  neighbours.learn(kPeer.ip, {kPeer.mac}, now);
   for (uint32_t i = 1; i <= 4 * Neighbours::kCapacity; ++i) {
-    neighbours.learn({idle.mac, idle.ip + i}, now += 1us);
-    ASSERT_EQ(neighbours.resolve(kPeer.ip, now).mac, kPeer.mac);
+    neighbours.learn(idle.ip + i, {idle.mac}, now += 1us);
+    ASSERT_EQ(neighbours.resolve(kPeer.ip, now).path, Path{kPeer.mac});
   }
   EXPECT_FALSE(neighbours.contains(idle.ip));
 }
@@ -35,7 +35,7 @@ TEST(Neighbours, AFloodOfNewcomersDisplacesIdleEntriesAndNotBusyOnes) {
 TEST(Neighbours, HostsNumberedAlikeInManyRacksAllFit) {
   Neighbours neighbours;
   const auto ip_of = [](uint32_t i) { return kPeer.ip + i / 4 * 256 + i % 4; };
-  for (uint32_t i = 0; i < 1024; ++i) neighbours.learn({kPeer.mac, ip_of(i)}, kStart);
+  for (uint32_t i = 0; i < 1024; ++i) neighbours.learn(ip_of(i), {kPeer.mac}, kStart);
   for (uint32_t i = 0; i < 1024; ++i) ASSERT_TRUE(neighbours.contains(ip_of(i))) << i;
 }
 

@@ -15,7 +15,7 @@ using testing::AllOf;
 using testing::HasSubstr;
 
 // It loops back to itself in memory, and needs no privilege.
-const Settings kRing{.device = "net_ring0", .huge_pages = false};
+const Settings kRing{.devices = {"net_ring0"}, .huge_pages = false};
 const SteadyClock kClock;
 
 auto open(const Settings& settings, size_t mtu = kDefaultMtu, std::optional<unsigned> core = {}) {
@@ -28,7 +28,7 @@ std::string refusal(const Expected<std::unique_ptr<Port>>& port) {
 
 void expect_refusal(const std::string& device, const testing::Matcher<std::string>& advice) {
   in_own_process(
-      [&] { EXPECT_THAT(refusal(open({.device = device, .huge_pages = false})), advice); });
+      [&] { EXPECT_THAT(refusal(open({.devices = {device}, .huge_pages = false})), advice); });
 }
 
 std::vector<unsigned> allowed_cpus() {
@@ -85,8 +85,10 @@ TEST(OpenPort, RefusesASecondPortInOneProcess) {
 TEST(OpenPort, RefusesImpossibleSettingsBeforeItStartsDpdk) {
   in_own_process([] {
     EXPECT_THAT(refusal(open({})), HasSubstr("no DPDK device is set"));
-    EXPECT_THAT(refusal(open({.device = "ffff:ff:1f.7"})), HasSubstr("lspci"));
-    EXPECT_THAT(refusal(open({.device = "net_ring0", .netmask = 1})), HasSubstr("netmask"));
+    EXPECT_THAT(refusal(open({.devices = {"ffff:ff:1f.7"}})), HasSubstr("lspci"));
+    EXPECT_THAT(refusal(open({.devices = {"net_ring0"}, .netmask = 1})), HasSubstr("netmask"));
+    EXPECT_THAT(refusal(open({.devices = {"net_ring0", "net_ring0,x=1"}})),
+                HasSubstr("two DPDK devices are named net_ring0"));
     EXPECT_THAT(refusal(open(kRing, kMaxMtu + 1)), HasSubstr("from 1280 to 9000"));
     EXPECT_THAT(refusal(open(kRing, kDefaultMtu, 100'000)), HasSubstr("no core 100000"));
     EXPECT_EQ(refusal(open(kRing)), "");
@@ -108,7 +110,7 @@ TEST(OpenPort, QuotesDpdksLogWhenADriverRefusesItsArguments) {
 TEST(OpenPort, SaysHowToGetHugePages) {
   if (has_huge_pages()) GTEST_SKIP() << "this machine has huge pages";
   in_own_process(
-      [] { EXPECT_THAT(refusal(open({.device = "net_ring0"})), HasSubstr("vm.nr_hugepages")); });
+      [] { EXPECT_THAT(refusal(open({.devices = {"net_ring0"}})), HasSubstr("vm.nr_hugepages")); });
 }
 
 }  // namespace

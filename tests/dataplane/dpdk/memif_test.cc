@@ -1,0 +1,80 @@
+#include <gmock/gmock.h>
+#include <sched.h>
+
+#include <filesystem>
+#include <set>
+
+#include "base/limits.h"
+#include "dataplane/dpdk/open_port.h"
+#include "tests/dataplane/dpdk/model_frames.h"
+#include "tests/dataplane/dpdk/own_process.h"
+
+// The two ends of a memif link, each in a process of its own.
+namespace ikada::dpdk {
+namespace {
+
+constexpr Address kSurvivor{model::host(1).ip, 7400};
+constexpr Address kVictim{model::host(2).ip, 7400};
+constexpr Duration kGiveUpAfter = 60s;
+constexpr int kVictims = 4;
+
+// The parameter is the role of the end that survives.
+class Memif : public testing::TestWithParam<std::string> {
+ protected:
+  ~Memif() override { std::filesystem::remove(socket_); }
+
+  std::unique_ptr<Port> open(const std::string& role, Address address) {
+    const std::string device = "net_memif0,socket-abstract=no,socket=" + socket_ + ",role=" + role;
+    return open_port({.devices = {device}, .huge_pages = false}, address, kDefaultMtu, {}, clock_)
+        .value();
+  }
+
+  // Answers with its number, and is killed amid a flood of datagrams that repeat it.
+  void be_victim(int number) {
+    const auto port = open(GetParam() == "server" ? "client" : "server", kVictim);
+    const std::string name = std::to_string(number);
+    for (int repeats = 0; repeats < 5'000; sched_yield()) {
+      for (const Datagram& datagram : port->receive()) {
+        port->send(datagram.from, name);
+        if (datagram.payload.starts_with(name)) ++repeats;
+      }
+    }
+    raise(SIGKILL);
+  }
+
+  // Forked before the survivor starts DPDK, which a child could not start again.
+  pid_t start_victims_in_turn() {
+    return start_child([&] {
+      for (int number = 1; number <= kVictims; ++number) {
+        waitpid(start_child([&] { be_victim(number); }), nullptr, 0);
+      }
+    });
+  }
+
+  SteadyClock clock_;
+  std::string socket_ = testing::TempDir() + "ikada-memif-" + std::to_string(getpid());
+};
+
+TEST_P(Memif, OneEndOutlivesManyOthersThatAreKilledInMidFlow) {
+  in_own_process([&] {
+    const pid_t victims = start_victims_in_turn();
+    const auto port = open(GetParam(), kSurvivor);
+    std::string payload(port->max_payload_bytes(), 'x');
+    std::set<std::string> heard;
+    const Instant deadline = clock_.now() + kGiveUpAfter;
+    while (waitpid(victims, nullptr, WNOHANG) == 0 && clock_.now() < deadline) {
+      for (int i = 0; i < 256; ++i) port->send(kVictim, payload);
+      for (const Datagram& datagram : port->receive()) {
+        heard.emplace(datagram.payload);
+        payload.front() = datagram.payload.front();
+      }
+    }
+    EXPECT_THAT(heard, testing::SizeIs(kVictims));
+  });
+}
+
+INSTANTIATE_TEST_SUITE_P(Survivor, Memif, testing::Values("server", "client"),
+                         [](const auto& role) { return role.param; });
+
+}  // namespace
+}  // namespace ikada::dpdk
