@@ -1,23 +1,67 @@
 #include "bench/client_pool.h"
 
-#include <sys/prctl.h>
-
-#include <cerrno>
-#include <system_error>
+#include "client/socket.h"
 
 namespace ikada::bench {
+namespace {
 
-ClientPool::ClientPool(const ClientSettings& settings, size_t count)
-    : epoll_(epoll_create1(EPOLL_CLOEXEC)), events_(count), is_touched_(count) {
-  // By default a sleep may overrun by 50 us, which an open loop would charge to the cluster.
-  prctl(PR_SET_TIMERSLACK, 1);
-  for (size_t client = 0; client < count; ++client) {
-    epoll_event readable{EPOLLIN, {.u64 = client}};
-    const int descriptor = clients_.emplace_back(settings).descriptor();
-    if (epoll_ctl(epoll_.get(), EPOLL_CTL_ADD, descriptor, &readable) != 0) {
-      throw std::system_error(errno, std::generic_category(), "cannot watch a client's socket");
-    }
+// A node makes only so many handshakes at once, and drops the others.
+constexpr size_t kConnectingAtOnce = 32;
+
+// Finding the overdue means looking at every client. Their timers are all far longer than this.
+constexpr Duration kSearchInterval = 1ms;
+
+// Requests that are answered stay queued behind an earlier one that is not.
+constexpr size_t kRequestsPerOperation = 4;
+
+}  // namespace
+
+ClientPool::ClientPool(const ClientSettings& settings, const NetworkMaker& make_network,
+                       size_t count, size_t depth)
+    : network_(make_network(settings.mtu)), is_touched_(count), deadlines_(count, kNever) {
+  const std::vector<Address> nodes = client::checked_nodes(settings);
+  const link::LinkOptions link = client::link_options(settings, *this);
+  const client::LaneOptions lanes{
+      .timeout = settings.timeout,
+      .keyspace = {settings.keyspace},
+      .batch = settings.batch,
+      .read_only = link.role == Authority::kReadOnly,
+      .max_requests = std::min(kRequestsPerOperation * depth, kMaxRequestsInFlight)};
+  const Clock& clock = *this;
+  Random seeds(fresh_seed());
+  while (clients_.size() < count) {
+    clients_.push_back(
+        std::make_unique<Member>(network_->add_port(), clock, link, nodes, lanes, seeds.next()));
   }
+}
+
+Result ClientPool::connect() {
+  Result failure;
+  size_t started = 0;
+  size_t finished = 0;
+  const Callback done = [&](const ResultView& result) {
+    ++finished;
+    if (result.status != Status::kNotFound && failure.ok()) failure = client::copy_of(result);
+  };
+  for (read_clock();; turn()) {
+    for (; failure.ok() && started < std::min(size(), finished + kConnectingAtOnce); ++started) {
+      IKADA_ASSERT((*this)[started].write(protocol::Delete{"no such key"}, done));
+      touch(started);
+    }
+    if (finished == started) return failure;
+  }
+}
+
+Result ClientPool::await(const std::function<bool(client::Core&, Callback)>& start) {
+  std::optional<Result> result;
+  read_clock();
+  IKADA_ASSERT(start((*this)[0], [&](const ResultView& view) { result = client::copy_of(view); }));
+  for (touch(0); !result;) turn();
+  return *std::move(result);
+}
+
+void ClientPool::turn() {
+  for (const size_t client : wait(kNever)) poll(client);
 }
 
 void ClientPool::touch(size_t client) {
@@ -28,37 +72,42 @@ void ClientPool::touch(size_t client) {
 std::span<const size_t> ClientPool::wait(Instant until) {
   for (const size_t client : touched_) {
     is_touched_[client] = false;
-    clients_[client].flush();
-    next_deadline_ = std::min(next_deadline_, clients_[client].deadline());
+    (*this)[client].flush();
+    note_deadline(client);
   }
   touched_.clear();
 
-  const Instant now = Instant::clock::now();
-  ready_.clear();
-  if (next_deadline_ <= now) add_overdue(now);
-  const auto ns = ready_.empty() ? (std::clamp(until, now, next_deadline_) - now).count() : 0;
-  const timespec timeout{ns / std::nano::den, ns % std::nano::den};
-  const int count =
-      epoll_pwait2(epoll_.get(), events_.data(), static_cast<int>(size()), &timeout, nullptr);
-  for (int i = 0; i < count; ++i) ready_.push_back(events_[i].data.u64);
+  const Instant search_at = std::max(next_deadline_, next_search_);
+  const Instant before = read_clock();
+  const std::span<const size_t> arrived = network_->wait(std::min(until, search_at));
+  waited_ += read_clock() - before;
+  if (now_ < search_at) return arrived;
+  // Those with news come first, as it may be what they are overdue for.
+  ready_.assign(arrived.begin(), arrived.end());
+  add_overdue();
   return ready_;
 }
 
-void ClientPool::add_overdue(Instant now) {
-  next_deadline_ = kNever;
-  for (size_t client = 0; client < size(); ++client) {
-    const Instant deadline = clients_[client].deadline();
-    if (deadline <= now) {
-      ready_.push_back(client);
-    } else {
-      next_deadline_ = std::min(next_deadline_, deadline);
-    }
-  }
+void ClientPool::poll(size_t client) {
+  (*this)[client].poll();
+  note_deadline(client);
 }
 
-void ClientPool::poll(size_t client) {
-  clients_[client].poll();
-  next_deadline_ = std::min(next_deadline_, clients_[client].deadline());
+void ClientPool::note_deadline(size_t client) {
+  deadlines_[client] = (*this)[client].deadline();
+  next_deadline_ = std::min(next_deadline_, deadlines_[client]);
+}
+
+void ClientPool::add_overdue() {
+  next_search_ = now_ + kSearchInterval;
+  next_deadline_ = kNever;
+  for (size_t client = 0; client < size(); ++client) {
+    if (deadlines_[client] <= now_) {
+      ready_.push_back(client);
+    } else {
+      next_deadline_ = std::min(next_deadline_, deadlines_[client]);
+    }
+  }
 }
 
 }  // namespace ikada::bench

@@ -8,7 +8,7 @@
 namespace ikada::bench {
 namespace {
 
-constexpr size_t kPrefixBytes = 4;
+constexpr std::string_view kPrefix = "key:";
 
 }  // namespace
 
@@ -20,10 +20,19 @@ Dataset::Dataset(size_t value_bytes) : value_(value_bytes, '\0') {
 
 std::string_view Dataset::key(uint64_t number) {
   // Adding kMaxKeys yields the leading zeros. Its 1 lands on the colon, which is then put back.
-  char* colon = &key_[kPrefixBytes - 1];
+  char* colon = &key_[kPrefix.size() - 1];
   std::to_chars(colon, key_.data() + kKeyBytes, kMaxKeys + number);
   *colon = ':';
   return key_;
+}
+
+std::optional<uint64_t> Dataset::number_of(std::string_view key) {
+  uint64_t number = 0;
+  if (key.size() != kKeyBytes || !key.starts_with(kPrefix) ||
+      std::from_chars(key.begin() + kPrefix.size(), key.end(), number).ptr != key.end()) {
+    return std::nullopt;
+  }
+  return number;
 }
 
 std::string_view Dataset::value(uint64_t number) {

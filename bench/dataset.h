@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -12,6 +13,10 @@ class Dataset {
  public:
   static constexpr size_t kKeyBytes = 16;
   static constexpr uint64_t kMaxKeys = 1'000'000'000'000;
+  static constexpr std::string_view kEnd = "key;";  // just past every key
+
+  // The inverse of key().
+  static std::optional<uint64_t> number_of(std::string_view key);
 
   explicit Dataset(size_t value_bytes);
 

@@ -1,49 +1,59 @@
 #include "bench/driver.h"
 
-#include "base/limits.h"
-#include "base/random.h"
+#include <deque>
+
+#include "base/io/this_thread.h"
 #include "base/ring_queue.h"
-#include "bench/client_pool.h"
-#include "bench/dataset.h"
-#include "bench/transfers.h"
+#include "bench/operations.h"
 
 namespace ikada::bench {
 namespace {
 
-using Seconds = std::chrono::duration<double>;
+using Verdict = Operations::Verdict;
 
 // Answers come in bursts, and reading the clock for each would cost as much as handling it.
 constexpr size_t kAnswersPerClockReading = 128;
 
-// Enough to keep a cluster busy, and too little to outlast a timeout.
-constexpr size_t kLoadBytesInFlight = 4 * kMiB;
+// What was due just before the end of an open loop may still start this long after it.
+constexpr Duration kGrace = 10ms;
 
 class Driver {
  public:
-  Driver(const ClientSettings& settings, const Plan& plan)
-      : plan_(plan),
-        pool_(settings, plan.clients),
-        dataset_(plan.value_bytes),
-        slots_(plan.in_flight),
-        idle_(plan.in_flight) {
+  Driver(ClientPool& pool, const Assignment& assignment)
+      : pool_(pool),
+        plan_(assignment.plan),
+        share_(assignment.share),
+        observer_(assignment.observer),
+        operations_(plan_, share_, fresh_seed()),
+        slots_(assignment.in_flight),
+        idle_(slots_.size()),
+        blocked_(pool.size()),
+        start_(assignment.start),
+        measure_from_(start_ + plan_.warmup),
+        end_(plan_.workload.loads() ? kNever : measure_from_ + plan_.duration),
+        second_(-ceil<std::chrono::seconds>(plan_.warmup).count()),
+        second_ends_(measure_from_ + (second_ + 1) * 1s) {
+    // Neighbours share a client, so that what is due at one time can travel together.
     for (size_t i = 0; i < slots_.size(); ++i) {
-      slots_[i].client = i % plan.clients;
+      slots_[i].client = i * pool.size() / slots_.size();
       idle_.push() = &slots_[i];
     }
   }
 
   Outcome run() {
-    if (!connect()) return outcome_;
-    start_ = now_ = Instant::clock::now();
-    while (fill_idle_slots() || idle_.size() < slots_.size()) {
-      for (const size_t client : pool_.wait(next_start())) {
+    begin_measuring();
+    for (set_time(pool_.read_clock()); fill_idle_slots();) {
+      for (const size_t client : pool_.wait(next_wake())) {
         answers_until_reading_ = 0;
         pool_.poll(client);
+        unblock(client);
       }
-      now_ = Instant::clock::now();
+      set_time(pool_.read_clock());
     }
-    outcome_.acknowledged = latencies_.summarize();
-    outcome_.elapsed = now_ - start_;
+    outcome_.tally.add(tally_);
+    outcome_.elapsed = now_ - measure_from_;
+    outcome_.cpu = thread_cpu_time() - cpu_before_;
+    outcome_.busy = 1 - Seconds(pool_.waited() - waited_before_) / outcome_.elapsed;
     if (plan_.rate) outcome_.unsent = std::max(scheduled(), started_) - started_;
     return outcome_;
   }
@@ -52,128 +62,141 @@ class Driver {
   // Room for one operation in flight.
   struct Slot {
     size_t client;
-    uint64_t key;
     Instant due;
-    Transfer transfer;
+    Operation operation;
   };
 
-  // Finding the leader and opening a session happen once, so they are kept out of the timing.
-  bool connect() {
-    for (size_t client = 0; client < pool_.size() && outcome_.errors == 0; ++client) {
-      const Result result = pool_[client].del("no such key");
-      if (result.status != Status::kNotFound) count_error(result.status, result.reason);
-    }
-    return outcome_.errors == 0;
+  void begin_measuring() {
+    cpu_before_ = thread_cpu_time();
+    waited_before_ = pool_.waited();
   }
 
-  bool over() const {
-    if (plan_.workload != Workload::kLoad) return now_ - start_ >= plan_.duration;
-    return started_ == plan_.keys || outcome_.errors > 0;
+  void set_time(Instant now) {
+    for (now_ = now; now_ >= second_ends_; second_ends_ += 1s) {
+      const bool whole = second_ends_ - 1s >= start_ && second_ends_ <= end_;
+      if (whole && observer_) observer_(second_, tally_);
+      if (second_ < 0) {
+        tally_ = {.errors = tally_.errors, .wrong_reads = tally_.wrong_reads};
+      } else if (whole) {
+        outcome_.per_second.push_back(tally_.acknowledged.count());
+      }
+      outcome_.tally.add(std::exchange(tally_, {}));
+      if (++second_ == 0) begin_measuring();
+    }
   }
 
   uint64_t scheduled() const {
-    return static_cast<uint64_t>(Seconds(plan_.duration).count() * *plan_.rate);
+    return share_.of(static_cast<uint64_t>(Seconds(end_ - start_).count() * *plan_.rate));
   }
 
+  // When the next operation is to start, or never.
   Instant next_due() const {
-    if (!plan_.rate) return now_;
-    return start_ + duration_cast<Duration>(Seconds(static_cast<double>(started_) / *plan_.rate));
+    if (plan_.workload.loads()) {
+      return started_ < share_.of(plan_.keys) && outcome_.first_error.ok() ? now_ : kNever;
+    }
+    if (!plan_.rate) return now_ < end_ ? now_ : kNever;
+    const Seconds offset(static_cast<double>(share_.turn(started_)) / *plan_.rate);
+    if (offset >= end_ - start_ || now_ >= end_ + kGrace) return kNever;
+    return start_ + duration_cast<Duration>(offset);
   }
 
   // When there is next something to do, short of an answer.
-  Instant next_start() const {
-    if (over() || idle_.empty() || next_due() <= now_) return kNever;
-    return std::min(next_due(), start_ + plan_.duration);
+  Instant next_wake() const {
+    return std::min(
+        {second_ends_, now_ < end_ ? end_ : kNever, idle_.empty() ? kNever : next_due()});
   }
 
-  // Returns whether there is more to start later.
+  // Returns whether the run goes on.
   bool fill_idle_slots() {
-    while (!idle_.empty() && start(*idle_.front())) {
-      pool_.touch(idle_.front()->client);
-      idle_.pop();
-    }
-    return !over();
+    for (; !idle_.empty() && start(*idle_.front()); idle_.pop()) pool_.touch(idle_.front()->client);
+    return idle_.size() < slots_.size() || (!plan_.workload.loads() && now_ < end_);
   }
 
-  // Returns false if nothing is due, or the slot's client has no room.
+  // Returns false if nothing is due.
   bool start(Slot& slot) {
-    if (slot.transfer.under_way()) return send(slot);
     slot.due = next_due();
-    if (over() || slot.due > now_) return false;
-    if (plan_.workload == Workload::kTransfer) {
-      slot.transfer.begin(random_, plan_.keys);
-      ++started_;
-      return send(slot);
-    }
-    slot.key = plan_.workload == Workload::kLoad ? started_ : random_.below(plan_.keys);
-    const bool queued = send(slot);
-    if (queued) ++started_;
-    return queued;
+    if (slot.due > now_) return false;
+    if (slot.due < now_) tally_.start_delays += now_ - slot.due;
+    ++started_;
+    operations_.begin(slot.operation);
+    send(slot);
+    return true;
   }
 
-  bool send(Slot& slot) {
+  void send(Slot& slot) {
+    if (!try_send(slot)) blocked_[slot.client].push_back(&slot);
+  }
+
+  bool try_send(Slot& slot) {
     // Two pointers fit inside a std::function, so this allocates nothing.
     const auto done = [this, &slot](const ResultView& result) { finish(slot, result); };
-    Client& client = pool_[slot.client];
-    if (slot.transfer.under_way()) return slot.transfer.send(client, dataset_, txn_, done);
-    const std::string_view key = dataset_.key(slot.key);
-    return plan_.workload == Workload::kGet ? client.get(key, {}, done)
-                                            : client.put(key, dataset_.value(slot.key), done);
+    return operations_.send(slot.operation, pool_[slot.client], done);
+  }
+
+  void unblock(size_t client) {
+    for (auto& waiting = blocked_[client]; !waiting.empty() && try_send(*waiting.front());) {
+      waiting.pop_front();
+      pool_.touch(client);
+    }
   }
 
   void finish(Slot& slot, const ResultView& result) {
     if (answers_until_reading_-- == 0) {
       answers_until_reading_ = kAnswersPerClockReading - 1;
-      now_ = Instant::clock::now();
+      set_time(pool_.read_clock());
     }
-    if (slot.transfer.under_way() ? !slot.transfer.receive(result) : is_wrong_read(slot, result)) {
-      ++outcome_.wrong_reads;
-      count_error(Status::kNotFound, "a read did not find the value that was written");
-    } else if (result.status == Status::kConflict) {
-      ++outcome_.conflicts;
-    } else if (!result.ok()) {
-      count_error(result.status, result.reason);
-    } else if (!slot.transfer.under_way()) {
-      latencies_.record(now_ - slot.due);
+    switch (operations_.receive(slot.operation, result)) {
+      case Verdict::kContinue:
+        return send(slot);
+      case Verdict::kDone:
+        tally_.acknowledged.record(now_ - slot.due);
+        break;
+      case Verdict::kConflict:
+        ++tally_.conflicts;
+        break;
+      case Verdict::kWrongRead:
+        ++tally_.wrong_reads;
+        count_error(Status::kNotFound, "a read did not find the value that was written");
+        break;
+      case Verdict::kFailed:
+        count_error(result.status, result.reason);
     }
     if (!start(slot)) idle_.push() = &slot;
   }
 
-  bool is_wrong_read(const Slot& slot, const ResultView& result) {
-    if (plan_.workload != Workload::kGet) return false;
-    return result.ok() ? result.value != dataset_.value(slot.key)
-                       : result.status == Status::kNotFound;
-  }
-
   void count_error(Status status, std::string_view reason) {
-    if (outcome_.errors++ == 0) outcome_.first_error = {status, reason};
+    ++tally_.errors;
+    if (outcome_.first_error.ok()) outcome_.first_error = {status, reason};
   }
 
+  ClientPool& pool_;
   const Plan plan_;
-  ClientPool pool_;
-  Dataset dataset_;
-  Txn txn_;
-  Random random_{fresh_seed()};
+  const Share share_;
+  const SecondObserver& observer_;
+  Operations operations_;
   std::vector<Slot> slots_;
   RingQueue<Slot*> idle_;
+  std::vector<std::deque<Slot*>> blocked_;  // for each client, what its queue had no room for
 
-  Instant start_;
+  const Instant start_;
+  const Instant measure_from_;
+  const Instant end_;
   Instant now_;
   size_t answers_until_reading_ = 0;
   uint64_t started_ = 0;
-  Latencies latencies_;
+
+  int64_t second_;
+  Instant second_ends_;
+  Tally tally_;  // of that second
+  Duration cpu_before_{};
+  Duration waited_before_{};
   Outcome outcome_;
 };
 
 }  // namespace
 
-Outcome drive(const ClientSettings& settings, const Plan& plan) {
-  return Driver(settings, plan).run();
-}
-
-Outcome load(const ClientSettings& settings, uint64_t keys, size_t value_bytes) {
-  const size_t in_flight = kLoadBytesInFlight / (Dataset::kKeyBytes + value_bytes);
-  return drive(settings, {Workload::kLoad, keys, value_bytes, 1, in_flight});
+Outcome drive(ClientPool& pool, const Assignment& assignment) {
+  return Driver(pool, assignment).run();
 }
 
 }  // namespace ikada::bench

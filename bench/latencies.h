@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
+#include <vector>
 
 #include "base/time.h"
 
@@ -10,6 +10,8 @@ namespace ikada::bench {
 // A distribution of latencies in constant space. The mean is exact, and a percentile within 1%.
 class Latencies {
  public:
+  using Microseconds = std::chrono::duration<double, std::micro>;
+
   struct Summary {
     uint64_t count = 0;
     double mean_us = 0;
@@ -18,26 +20,33 @@ class Latencies {
     double p999_us = 0;
   };
 
-  Latencies();
-  ~Latencies();
-
   // Operations that travelled together have the same latency, and cost one look-up between them.
   void record(Duration latency) {
-    if (latency != run_latency_) end_run();
-    run_latency_ = latency;
-    ++run_length_;
+    if (latency != last_latency_) last_bin_ = bin_of(latency);
+    last_latency_ = latency;
+    ++counts_[last_bin_];
+    ++count_;
+    total_ += latency;
   }
 
-  Summary summarize();
+  void add(const Latencies& other);
+
+  uint64_t count() const { return count_; }
+  Microseconds total() const { return total_; }
+  Summary summarize() const;
 
  private:
-  struct Histogram;
+  static constexpr int kBins = 2'800;  // each 1% wider than the one before
 
-  void end_run();
+  static const auto& axis();
+  static int bin_of(Duration latency);
+  double percentile(double fraction) const;
 
-  std::unique_ptr<Histogram> histogram_;
-  Duration run_latency_{};
-  uint64_t run_length_ = 0;
+  std::vector<uint64_t> counts_ = std::vector<uint64_t>(kBins);
+  uint64_t count_ = 0;
+  std::chrono::duration<double, std::nano> total_{};
+  Duration last_latency_{};
+  int last_bin_ = 0;
 };
 
 }  // namespace ikada::bench

@@ -66,7 +66,7 @@ class ReadLane {
   Pacer pacer_;
   Term term_;
 
-  RingQueue<ReadRequest> requests_{kMaxRequestsInFlight};
+  RingQueue<ReadRequest> requests_{options_.max_requests};
   uint64_t first_id_;
   size_t cursor_ = 0;  // the requests before this position are in flight or done
   size_t in_flight_ = 0;

@@ -18,6 +18,7 @@ struct LaneOptions {
   Keyspace keyspace;
   bool batch = true;
   bool read_only = false;  // the nodes would drop a write, so it is refused at once
+  size_t max_requests = kMaxRequestsInFlight;  // fewer make a smaller client
 };
 
 // Operations that travel in one message and share a deadline.

@@ -41,6 +41,8 @@ class KeyFollower {
   Instant next_look_;
 };
 
+}  // namespace
+
 link::LinkOptions link_options(const ClientSettings& settings, const Clock& clock) {
   const link::Key key = value_or_throw(link::Key::parse(settings.key));
   if (key.role() == Authority::kPeer) throw SettingsError("a peer key is for nodes, not clients");
@@ -52,9 +54,7 @@ link::LinkOptions link_options(const ClientSettings& settings, const Clock& cloc
   return options;
 }
 
-}  // namespace
-
-Socket::Socket(const ClientSettings& settings) {
+std::vector<Address> checked_nodes(const ClientSettings& settings) {
   if (settings.nodes.empty()) throw SettingsError("the settings name no node");
   if (settings.mtu < kMinMtu || settings.mtu > kMaxMtu) {
     throw SettingsError("the MTU must be from " + std::to_string(kMinMtu) + " to " +
@@ -63,8 +63,14 @@ Socket::Socket(const ClientSettings& settings) {
   if (settings.timeout <= Duration::zero() || settings.timeout > 24h) {
     throw SettingsError("the timeout must be above zero and at most a day");
   }
+  std::vector<Address> nodes;
+  nodes.reserve(settings.nodes.size());
   for (const std::string& node : settings.nodes)
     nodes.push_back(value_or_throw(parse_address(node)));
+  return nodes;
+}
+
+Socket::Socket(const ClientSettings& settings) : nodes(checked_nodes(settings)) {
   link::LinkOptions link = link_options(settings, clock);
   role = link.role;
   wire = value_or_throw(UdpPort::open({}, settings.mtu));

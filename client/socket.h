@@ -11,6 +11,10 @@
 
 namespace ikada::client {
 
+// What a client needs of its settings, all of which these two check. They throw SettingsError.
+std::vector<Address> checked_nodes(const ClientSettings& settings);
+link::LinkOptions link_options(const ClientSettings& settings, const Clock& clock);
+
 // The real world for a client: its settings checked, a sealed UDP socket and the clock.
 struct Socket {
   // Throws SettingsError.

@@ -59,7 +59,7 @@ class WriteLane {
   Instant quiet_since_;
   Term term_;
 
-  RingQueue<WriteRequest> requests_{kMaxRequestsInFlight};
+  RingQueue<WriteRequest> requests_{options_.max_requests};
   uint64_t floor_ = 1;  // the sequence number of the first request
   size_t cursor_ = 0;   // the requests before this position are in flight or done
   size_t bytes_queued_ = 0;

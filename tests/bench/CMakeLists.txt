@@ -1,1 +1,1 @@
-ikada_test(bench_test SOURCES bench_test.cc LIBRARIES ikada_load)
+ikada_test(bench_test SOURCES bench_test.cc workload_test.cc LIBRARIES ikada_load)

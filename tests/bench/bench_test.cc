@@ -1,11 +1,12 @@
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <algorithm>
 #include <numeric>
 
 #include "base/random.h"
 #include "bench/dataset.h"
-#include "bench/latencies.h"
+#include "bench/plan.h"
+#include "bench/plot.h"
 
 namespace ikada::bench {
 namespace {
@@ -14,6 +15,8 @@ TEST(Dataset, EveryKeyHasSixteenBytes) {
   Dataset dataset(0);
   EXPECT_EQ(dataset.key(Dataset::kMaxKeys - 1), "key:999999999999");
   EXPECT_EQ(dataset.key(42), "key:000000000042");
+  EXPECT_EQ(Dataset::number_of("key:000000000042"), 42U);
+  EXPECT_EQ(Dataset::number_of("key:00000000004x"), std::nullopt);
 }
 
 TEST(Dataset, AValueDependsOnlyOnItsKeyAndSize) {
@@ -30,14 +33,16 @@ TEST(Dataset, AValueDependsOnlyOnItsKeyAndSize) {
 TEST(Latencies, AgreesWithASortedList) {
   Random random(1);
   Latencies latencies;
+  Latencies others;
   std::vector<double> sorted_us;
   while (sorted_us.size() < 100'000) {
     const Duration latency = random.between(1us, Duration(1us) * (1 << random.below(24)));
     for (uint64_t run = random.between(1, 20); run > 0; --run) {
-      latencies.record(latency);
+      (random.chance(0.5) ? latencies : others).record(latency);
       sorted_us.push_back(static_cast<double>(latency.count()) / 1000);
     }
   }
+  latencies.add(others);
   std::ranges::sort(sorted_us);
   const size_t count = sorted_us.size();
 
@@ -56,6 +61,38 @@ TEST(Latencies, TakesNothingAndExtremes) {
   latencies.record(0ns);
   latencies.record(1000h);
   EXPECT_EQ(latencies.summarize().count, 2U);
+}
+
+TEST(Share, ThreadsTakeEveryTurnOnceBetweenThem) {
+  for (const size_t total : {0, 1, 7, 9}) {
+    std::vector<int> taken(total);
+    for (Share share{0, 3}; share.thread < share.threads; ++share.thread) {
+      for (size_t nth = 0; nth < share.of(total); ++nth) ++taken.at(share.turn(nth));
+    }
+    EXPECT_THAT(taken, testing::Each(1));
+  }
+}
+
+TEST(Outcome, BlamesTheGeneratorIfItNeverWaitsAndAnOpenLoopIsAlsoLate) {
+  Outcome outcome{.busy = 0.5};
+  outcome.tally.acknowledged.record(1ms);
+  EXPECT_FALSE(outcome.generator_is_bottleneck({}));
+  outcome.add({.busy = 0.95});
+  EXPECT_TRUE(outcome.generator_is_bottleneck({}));
+  EXPECT_FALSE(outcome.generator_is_bottleneck({.rate = 1000}));
+  outcome.tally.start_delays = 500us;
+  EXPECT_TRUE(outcome.generator_is_bottleneck({.rate = 1000}));
+}
+
+TEST(Plot, FitsItsAxesToThePointsAndKeepsItsTitleText) {
+  using testing::HasSubstr;
+  const std::array<PlotPoint, 3> points{
+      {{0, {}}, {20'000, {1, 0, 300, 400, 500}}, {790'000, {1, 0, 2e3, 9e3, 4e4}}}};
+  const std::string svg = plot("a <b> & c", points);
+  EXPECT_THAT(svg, AllOf(HasSubstr(">100 µs<"), HasSubstr(">100 ms<"), HasSubstr(">800 k<"),
+                         Not(HasSubstr(">10 µs<")), Not(HasSubstr(">900 k<"))));
+  EXPECT_THAT(svg, HasSubstr("a &lt;b> &amp; c"));
+  EXPECT_THAT(svg + plot("", {}), Not(testing::ContainsRegex("nan|inf")));
 }
 
 }  // namespace

@@ -8,6 +8,10 @@ ikada_test(integration_test
            LIBRARIES ikada_cluster_fixture)
 add_dependencies(integration_test ikada ikada-bench)
 
+find_package(nlohmann_json REQUIRED)
+target_sources(integration_test PRIVATE bench_test.cc)
+target_link_libraries(integration_test PRIVATE nlohmann_json::nlohmann_json)
+
 target_sources(integration_test PRIVATE keys_test.cc)
 set_property(SOURCE keys_test.cc PROPERTY COMPILE_DEFINITIONS
              IKADA_NOISE_CLIENT="${CMAKE_CURRENT_SOURCE_DIR}/noise_client.py")

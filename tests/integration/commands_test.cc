@@ -1,4 +1,4 @@
-// The data commands, `status`, `dev` and `ikada-bench`, as a script would use them.
+// The data commands, `status` and `dev`, as a script would use them.
 
 #include <csignal>
 
@@ -17,11 +17,6 @@ using namespace std::string_literals;
 class Commands : public ClusterTest {
  protected:
   void SetUp() override { launch(1); }
-
-  Ended bench(const Command& arguments) {
-    const Command common{"--config", config(), "--seconds=0.2", "--keys=500", "--json"};
-    return Program(built("ikada-bench") + common + arguments).finish();
-  }
 };
 
 TEST_F(Commands, PutGetAndDel) {
@@ -71,26 +66,6 @@ TEST_F(Commands, ScanPagesThroughItsPrefixAndNoFurther) {
   EXPECT_THAT(ikada({"scan", "nothing"}), prints(""));
 }
 
-TEST_F(Commands, TheBenchmarkKeepsToItsOwnKeyspace) {
-  const auto clean_run = prints(ContainsRegex(R"(^\{"ops_per_s":[1-9].*"errors":0,)"));
-  EXPECT_THAT(bench({"--workload=put"}), clean_run);
-  EXPECT_THAT(bench({"--workload=get", "--value-size=3000"}), clean_run);
-  EXPECT_THAT(bench({"--no-batch", "--in-flight=1"}), clean_run);
-  EXPECT_THAT(bench({"--rate=1000"}), AllOf(clean_run, prints(HasSubstr(R"("rate":1000.0)"))));
-  EXPECT_THAT(bench({"--workload=ycsb-a"}), exits(2, "'ycsb-a' is not available"));
-  EXPECT_THAT(ikada({"scan"}), prints(""));
-}
-
-TEST_F(Commands, TheBenchmarkNoticesAWrongValue) {
-  Program reader(built("ikada-bench") +
-                 Command{"--config", config(), "--workload=get", "--keys=1", "--seconds=2"});
-  ClientSettings theirs = settings();
-  theirs.keyspace = 1;
-  Client meddler(theirs);
-  while (!reader.process().wait(1ms)) meddler.put("key:000000000000", "wrong");
-  EXPECT_THAT(reader.finish(), exits(1, "some reads were wrong"));
-}
-
 using StatusCommand = ClusterTest;
 
 TEST_F(StatusCommand, NamesTheUnreachableAndCountsTheFailuresToSpare) {
@@ -114,6 +89,12 @@ class Dev : public ClusterTest {
       return dev.output().find("IKADA_CONFIG") != std::string::npos || dev.process().wait(0s);
     });
     return dev;
+  }
+
+  static Command among_clients(const Program& dev) {
+    const std::string output = dev.output();
+    const size_t option = output.find("--net=");
+    return {"nsenter", output.substr(option, output.find(' ', option) - option)};
   }
 
   pid_t process_of(uint32_t node) {
@@ -153,13 +134,34 @@ TEST_F(Dev, GivesUpWhenTheClusterCannotForm) {
 TEST_F(Dev, WithDpdkServesClientsAndLeavesNoNodeBehindEvenIfKilled) {
   if (geteuid() != 0) GTEST_SKIP() << "namespaces need root";
   Program& dev = start_dev(Command{"--dpdk"} + small_node());
-  const std::string output = dev.output();
-  const size_t option = output.find("--net=");
-  const Command nsenter{"nsenter", output.substr(option, output.find(' ', option) - option)};
-  EXPECT_THAT(Program(nsenter + ikada_command({"add", "n", "1"})).finish(), prints("1\n"));
+  EXPECT_THAT(Program(among_clients(dev) + ikada_command({"add", "n", "1"})).finish(),
+              prints("1\n"));
 
   dev.process().signal(SIGKILL);
   for (const uint32_t id : {1, 2, 3}) await("a node to end", [&] { return !runs(process_of(id)); });
+}
+
+TEST_F(Dev, WithMemifServesTheBenchmarkAndTakesBackAKilledNode) {
+  if (geteuid() != 0) GTEST_SKIP() << "namespaces need root";
+  Program& dev = start_dev(Command{"--memif"} + small_node());
+  // Outside the clients' namespace, only shared memory leads to the nodes.
+  const Command bench = built("ikada-bench") +
+                        Command{"--config",   config(),        "--dpdk", folder_ / "memif.toml",
+                                "--keys=500", "--seconds=0.3", "--json"};
+  const auto clean_run = prints(ContainsRegex(R"("ops_per_s":[1-9].*"errors":0,.*"port":"dpdk")"));
+  EXPECT_THAT(Program(bench + Command{"--workload=ycsb-a", "--value-size=3000"}).finish(),
+              clean_run);
+
+  // Node 2 is the client of one link and the server of two.
+  ::kill(process_of(2), SIGKILL);
+  await("the news", [&] { return Value(dev.errors(), HasSubstr("To start it again")); });
+  const std::string news = dev.errors().substr(dev.errors().find("again: ") + 7);
+  const Program again({"sh", "-c", "exec " + news.substr(0, news.find('\n'))});
+  const Command unbatched{"--workload=transfer", "--clients=100", "--in-flight=100", "--no-batch"};
+  EXPECT_THAT(Program(bench + unbatched).finish(), clean_run);
+  await("the replicas to agree", [&] {
+    return Value(Program(among_clients(dev) + ikada_command({"verify"})).finish(), succeeds());
+  });
 }
 
 }  // namespace

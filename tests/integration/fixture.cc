@@ -4,7 +4,7 @@
 #include <csignal>
 
 #include "bench/dataset.h"
-#include "bench/driver.h"
+#include "bench/loading.h"
 #include "cli/exit.h"
 #include "cli/folders.h"
 
@@ -137,7 +137,7 @@ void ClusterTest::await_healthy() {
 }
 
 void ClusterTest::fill(uint64_t keys, size_t value_bytes) {
-  among_clients([&] { cli::succeeded(bench::load(settings(), keys, value_bytes).first_error); });
+  among_clients([&] { bench::load(settings(), {.keys = keys, .value_bytes = value_bytes}); });
 }
 
 void ClusterTest::expect_filled(NodeId node, uint64_t keys, size_t value_bytes) {

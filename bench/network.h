@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+
+#include "base/io/port.h"
+#include "base/time.h"
+
+namespace ikada::bench {
+
+// A port at an address of its own for each of many clients on one thread.
+class Network {
+ public:
+  virtual ~Network() = default;
+
+  // For the next client, counting from 0. Throws if there can be no more.
+  virtual Port& add_port() = 0;
+
+  // Returns the clients that have something to receive, waiting for one until `until` at most.
+  // Each must receive before the next call.
+  virtual std::span<const size_t> wait(Instant until) = 0;
+};
+
+using NetworkMaker = std::function<std::unique_ptr<Network>(size_t mtu)>;
+
+// A UDP socket for each client.
+std::unique_ptr<Network> make_socket_network(size_t mtu);
+
+}  // namespace ikada::bench
