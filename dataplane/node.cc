@@ -144,6 +144,7 @@ class Node {
 
 }  // namespace
 
+// bench/comparison/speed.py sizes a data set by one result of this.
 size_t buffer_pool_bytes(size_t memory_bytes) {
   return memory_bytes - kFixedMemoryBytes - 2 * reserved_bytes(memory_bytes) -
          link_table_bytes(memory_bytes);

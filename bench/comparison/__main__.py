@@ -59,6 +59,8 @@ def run_row(row: rows.Row, lab: Lab) -> Json:
         result.update(verdict="not measured", reason=str(trouble))
     if errors := sum(report.get("errors", 0) for report in lab.raw):
         print(f"  {errors:,} operations failed, and are not counted in any rate.")
+    if any(report.get("generator_is_bottleneck") for report in lab.raw):
+        print("  In at least one run, ikada-bench was itself the bottleneck.")
     return {**result, "took_s": round(time.monotonic() - began, 1), "raw": lab.raw}
 
 

@@ -78,7 +78,7 @@ class Cluster:
             words(holder), stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True))
         self._entry = ["nsenter", f"--net=/proc/{self._holder.pid}/ns/net"] if isolated else []
         self._read_description()
-        output_of(*self.bench_command(0.01, "--workload", "get", "--in-flight", 1))
+        output_of(*self.bench_command(0.01, "--preload", "--in-flight", 1))
         self.settle()
 
     def _read_description(self) -> None:
@@ -119,7 +119,7 @@ class Cluster:
                 *self.data.flags(), *flags]
 
     def bench(self, seconds: float, *flags: object) -> Run:
-        command = self.bench_command(seconds, *flags)
+        command = self.bench_command(seconds, "--no-load", *flags)
         before = self.status()
         samples = []
         with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:

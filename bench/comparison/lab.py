@@ -10,6 +10,7 @@ from .system import Json, clock_hz
 from .table import Figure
 from .valkey import Shape, Valkey
 
+_WARMUP_S = 1
 _QUICK_SECONDS = 3
 
 # Room for the pages of ten times the standard keys, and for the copies that a checkpoint freezes.
@@ -68,7 +69,7 @@ class Lab:
         return self.record("valkey", self.valkey.writes(shapes, self.peer_seconds))
 
     def bench(self, cluster: Cluster, seconds: int, *flags: object) -> Run:
-        run = cluster.bench(self.seconds(seconds), *flags)
+        run = cluster.bench(self.seconds(seconds), "--warmup", _WARMUP_S, *flags)
         self.record("ikada", {**run.report, "cores_used": run.cores_used(),
                               "status_before": run.before, "status_after": run.after})
         return run

@@ -47,6 +47,7 @@ _PEERS = Need.VALKEY | Need.ETCD
 ROWS = [
     Row("batched", "Batched writes, across checkpoints", speed.batched, _PEERS),
     Row("many", "Many clients, one write a datagram", speed.many, _PEERS),
+    Row("memif", "Writes over DPDK on memif", speed.memif, Need.VALKEY | Need.ROOT),
     Row("single", "One write at a time", speed.single, _PEERS),
     Row("open", "Open loop at Valkey's peak rate", speed.open_loop, Need.VALKEY),
     Row("reads", "Linearizable reads, batched", speed.reads, _PEERS),
@@ -56,6 +57,7 @@ ROWS = [
     Row("cold", "Data ten times the buffer pool", speed.cold, Need.FIO),
     Row("overload", "Ten times the in-flight count that saturates it", stress.overload),
     Row("loss", "1% packet loss on every link", stress.loss, Need.NFTABLES | Need.ROOT),
+    Row("soak", "Five minutes at saturation", stress.soak),
     Row("idle", "Idle, on the socket port", stress.idle),
     Row("keys", "Ten times the keys, all cached", stress.more_keys),
     Row("replay", "kill -9 of a follower at saturation, ten times the keys", stress.replay),
