@@ -78,10 +78,8 @@ std::span<const size_t> ClientPool::wait(Instant until) {
   touched_.clear();
 
   const Instant search_at = std::max(next_deadline_, next_search_);
-  const Instant before = read_clock();
   const std::span<const size_t> arrived = network_->wait(std::min(until, search_at));
-  waited_ += read_clock() - before;
-  if (now_ < search_at) return arrived;
+  if (read_clock() < search_at) return arrived;
   // Those with news come first, as it may be what they are overdue for.
   ready_.assign(arrived.begin(), arrived.end());
   add_overdue();

@@ -38,8 +38,7 @@ class ClientPool final : private Clock {
   Instant read_clock() { return now_ = Instant::clock::now(); }
   Instant now() const override { return now_; }
 
-  // How long wait() has had nothing to do, in all.
-  Duration waited() const { return waited_; }
+  Duration waited() const { return network_->waited(); }
 
  private:
   struct Member {
@@ -64,7 +63,6 @@ class ClientPool final : private Clock {
   std::vector<Instant> deadlines_;
   Instant next_deadline_ = kNever;  // no client's is earlier
   Instant next_search_;             // for the overdue
-  Duration waited_{};
 };
 
 }  // namespace ikada::bench

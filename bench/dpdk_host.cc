@@ -1,12 +1,47 @@
 #include "bench/dpdk_host.h"
 
-#include "bench/stack_network.h"
+#include "base/io/this_thread.h"
+#include "bench/shared_network.h"
 #include "cli/exit.h"
 #include "cli/node_options.h"
 #include "client/settings_file.h"
 #include "dataplane/dpdk/open_port.h"
 
 namespace ikada::bench {
+namespace {
+
+// Each client has a UDP port of its own on the stack.
+class StackNetwork final : public SharedNetwork {
+ public:
+  StackNetwork(dpdk::IpStack& stack, dpdk::PortRange ports, bool spins)
+      : SharedNetwork(ports.last - ports.first + 1, stack.max_payload_bytes()),
+        stack_(stack),
+        first_port_(ports.first),
+        spins_(spins) {}
+
+ private:
+  void send(size_t client, Address to, Bytes payload) override {
+    stack_.send(static_cast<uint16_t>(first_port_ + client), to, payload);
+  }
+
+  void flush() override { stack_.flush(); }
+
+  void receive_burst() override {
+    for (const dpdk::Udp& udp : stack_.receive()) {
+      deliver(udp.to.port - first_port_, {udp.from, udp.payload});
+    }
+  }
+
+  void idle(Duration quiet, Duration patience) override {
+    if (!spins_) pause_polling({}, quiet, patience);
+  }
+
+  dpdk::IpStack& stack_;
+  uint16_t first_port_;
+  bool spins_;
+};
+
+}  // namespace
 
 DpdkHost::DpdkHost(const std::filesystem::path& file, size_t mtu, std::optional<unsigned> core)
     : spins_(core.has_value()) {

@@ -16,7 +16,6 @@ namespace {
 
 using cli::notice;
 
-constexpr uint32_t kBenchmarkKeyspace = 1;
 constexpr int kSweepSteps = 10;
 
 // A run in which nothing worked is a failure, and no measurement.
@@ -51,15 +50,15 @@ std::vector<Run> sweep(Generator& generator, Plan plan, std::vector<double> rate
   return runs;
 }
 
-std::vector<Run> run_all(const Options& options, const ClientSettings& settings,
-                         const NetworkMaker& networks) {
+std::vector<Run> run_all(const Options& options, const NetworkMaker& networks) {
   if (options.load) {
     uint64_t loaded = 0;
-    load(settings, options.plan, networks, [&](int64_t /*second*/, const Tally& tally) {
+    load(options.settings, options.plan, networks, [&](int64_t /*second*/, const Tally& tally) {
       notice("loading {:>9} of {} keys", loaded += tally.acknowledged.count(), options.plan.keys);
     });
   }
-  Generator generator(settings, options.layout, networks);
+  Generator generator(options.settings, options.layout,
+                      options.shared_socket ? make_loopback_network : networks);
   if (options.sweep) return sweep(generator, options.plan, *options.sweep);
   return {run_once(generator, options.plan)};
 }
@@ -80,24 +79,21 @@ void draw(const Options& options, const std::vector<Run>& runs) {
 }
 
 void measure(const Options& options) {
-  ClientSettings settings = ClientSettings::from_file(options.config);
-  settings.keyspace = kBenchmarkKeyspace;
-  settings.batch = options.batch;
   // A wrong path should not cost a whole sweep.
   if (!options.plot_file.empty()) write_file(options.plot_file, "", std::ios::app);
 
   std::optional<DpdkHost> dpdk;
   if (!options.dpdk_file.empty()) {
     const std::vector<unsigned>& cores = options.layout.cores;
-    dpdk.emplace(options.dpdk_file, settings.mtu,
+    dpdk.emplace(options.dpdk_file, options.settings.mtu,
                  cores.empty() ? std::nullopt : std::optional(cores.front()));
   }
   const NetworkMaker networks = dpdk ? dpdk->networks() : make_socket_network;
 
-  const std::vector<Run> runs = run_all(options, settings, networks);
+  const std::vector<Run> runs = run_all(options, networks);
   std::optional<bool> conserved;
   if (options.plan.workload.has(Kind::kTransfer)) {
-    conserved = total_is_conserved(settings, options.plan.keys, networks);
+    conserved = total_is_conserved(options.settings, options.plan.keys, networks);
   }
   (options.json ? print_json : print_text)(options, runs, conserved);
   if (!options.plot_file.empty()) draw(options, runs);

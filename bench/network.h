@@ -20,11 +20,18 @@ class Network {
   // Returns the clients that have something to receive, waiting for one until `until` at most.
   // Each must receive before the next call.
   virtual std::span<const size_t> wait(Instant until) = 0;
+
+  // How long wait() has had nothing to do, in all.
+  virtual Duration waited() const = 0;
 };
 
 using NetworkMaker = std::function<std::unique_ptr<Network>(size_t mtu)>;
 
 // A UDP socket for each client.
 std::unique_ptr<Network> make_socket_network(size_t mtu);
+
+// One socket for all, on which each client has its own address out of 127.128.0.0/9. It reaches
+// only nodes on loopback, and moves many clients' datagrams in one system call.
+std::unique_ptr<Network> make_loopback_network(size_t mtu);
 
 }  // namespace ikada::bench

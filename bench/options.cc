@@ -14,6 +14,11 @@ namespace {
 
 using cli::refuse;
 
+constexpr uint32_t kBenchmarkKeyspace = 1;
+
+// Fewer clients gain more from sending trains of datagrams, each on its own socket.
+constexpr size_t kMinClientsToShareASocket = 64;
+
 constexpr size_t kMaxClients = 60'000;
 constexpr size_t kMaxInFlight = 1'000'000;
 constexpr size_t kMaxThreads = 256;
@@ -21,10 +26,13 @@ static_assert(kMaxClients < kMaxSessions);
 
 // What is checked, or combined with other flags, before it goes into Options.
 struct Words {
+  std::string config;
   std::string workload{Plan().workload.name};
   double seconds = Seconds(Plan().duration).count();
   double warmup = 0;
   std::string sweep;
+  bool no_batch = false;
+  bool own_sockets = false;
   bool preload = false;
   bool no_load = false;
 };
@@ -52,7 +60,7 @@ void add_work_options(CLI::App& app, Plan& plan, Words& words) {
       ->excludes(preload);
 }
 
-void add_layout_options(CLI::App& app, Options& options) {
+void add_layout_options(CLI::App& app, Options& options, Words& words) {
   Layout& layout = options.layout;
   app.add_option("--clients", layout.clients, "Clients, each with its own address and session")
       ->check(CLI::Range(size_t{1}, kMaxClients))
@@ -60,13 +68,14 @@ void add_layout_options(CLI::App& app, Options& options) {
   app.add_option("--in-flight", layout.in_flight, "Operations in flight, over all clients")
       ->check(CLI::Range(size_t{1}, kMaxInFlight))
       ->capture_default_str();
-  app.add_flag_callback("--no-batch", [&] { options.batch = false; }, "One operation a datagram");
+  app.add_flag("--no-batch", words.no_batch, "One operation a datagram");
   app.add_option("--threads", layout.threads, "Threads that share the clients out")
       ->check(CLI::Range(size_t{1}, kMaxThreads))
       ->capture_default_str();
   app.add_option("--cores", layout.cores, "A core for each thread, such as 2,3")
       ->delimiter(',')
       ->check(CLI::Range(0, CPU_SETSIZE - 1));
+  app.add_flag("--own-sockets", words.own_sockets, "A socket for each client, even on loopback");
   app.add_option("--dpdk", options.dpdk_file, "Use the DPDK devices in this file, not sockets")
       ->envname("IKADA_BENCH_DPDK")
       ->type_name("FILE");
@@ -130,17 +139,22 @@ void complete_layout(const CLI::App& app, Layout& layout) {
   }
 }
 
+bool all_on_loopback(const std::vector<std::string>& nodes) {
+  return std::ranges::all_of(nodes,
+                             [](const std::string& node) { return node.starts_with("127."); });
+}
+
 }  // namespace
 
 std::optional<Options> parse_options(int argc, char** argv) {
   Options options;
   Words words;
   CLI::App app("Measures an Ikada cluster, in a keyspace apart from users' keys.", "ikada-bench");
-  app.add_option("--config", options.config, "The cluster's client.toml")
+  app.add_option("--config", words.config, "The cluster's client.toml")
       ->envname("IKADA_CONFIG")
       ->required();
   add_work_options(app, options.plan, words);
-  add_layout_options(app, options);
+  add_layout_options(app, options, words);
   add_rate_options(app, options, words);
   app.add_flag("--json", options.json, "Print JSON");
   if (!cli::parse_command_line(app, argc, argv)) return std::nullopt;
@@ -152,6 +166,13 @@ std::optional<Options> parse_options(int argc, char** argv) {
   }
   options.load = words.preload || (options.plan.workload.reads() && !words.no_load);
   if (app.count("--sweep") > 0) options.sweep = rates_in(words.sweep);
+
+  options.settings = ClientSettings::from_file(words.config);
+  options.settings.keyspace = kBenchmarkKeyspace;
+  options.settings.batch = !words.no_batch;
+  options.shared_socket = options.dpdk_file.empty() && !words.own_sockets &&
+                          options.layout.clients >= kMinClientsToShareASocket &&
+                          all_on_loopback(options.settings.nodes);
   return options;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <ikada/settings.h>
+
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,11 +12,11 @@ namespace ikada::bench {
 
 // What the command line of `ikada-bench` asks for, already checked.
 struct Options {
-  std::string config;
-  std::string dpdk_file;  // empty for UDP sockets
+  ClientSettings settings;
+  std::string dpdk_file;       // empty for UDP sockets
+  bool shared_socket = false;  // among a thread's clients
   Plan plan;
   Layout layout;
-  bool batch = true;
   bool load = false;
   bool json = false;
 
@@ -23,7 +25,7 @@ struct Options {
   std::string plot_file;
 };
 
-// Returns nothing if only the help was asked for. Throws a cli::Failure.
+// Returns nothing if only the help was asked for. Throws a cli::Failure or a SettingsError.
 std::optional<Options> parse_options(int argc, char** argv);
 
 }  // namespace ikada::bench

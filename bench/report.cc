@@ -56,8 +56,9 @@ Json json_of(const Options& options) {
           {"loaded", options.load},
           {"clients", options.layout.clients},
           {"in_flight", options.layout.in_flight},
-          {"batch", options.batch},
+          {"batch", options.settings.batch},
           {"port", options.dpdk_file.empty() ? "socket" : "dpdk"},
+          {"shared_socket", options.shared_socket},
           {"threads", options.layout.threads},
           {"cores", options.layout.cores},
           {"warmup", Seconds(plan.warmup).count()},
@@ -99,7 +100,7 @@ std::string describe(const Options& options) {
       transfers(plan) ? "accounts" : fmt::format("keys, {}-byte values", plan.value_bytes);
   return fmt::format("{}: {} {}, {}, {} in flight, {}, {}", plan.workload.name, plan.keys, data,
                      counted(options.layout.clients, "client"), options.layout.in_flight,
-                     options.batch ? "batched" : "not batched",
+                     options.settings.batch ? "batched" : "not batched",
                      options.dpdk_file.empty() ? "UDP sockets" : "DPDK");
 }
 

@@ -20,12 +20,6 @@ constexpr size_t kFixedMemoryBytes = 72 * kMiB;
 // Of the rest, this share is left for read snapshots, and as much for large transactions.
 constexpr size_t kReservedShare = 10;
 
-// A port that cannot wake the worker is polled this often: briskly, and slowly once it has been
-// quiet for a while.
-constexpr Duration kBriskNap = 20us;
-constexpr Duration kSlowNap = 500us;
-constexpr Duration kQuietAfter = 5ms;
-
 size_t reserved_bytes(size_t memory_bytes) {
   return (memory_bytes - kFixedMemoryBytes) / kReservedShare;
 }
@@ -112,11 +106,9 @@ class Node {
 
   void sleep() {
     const Instant now = clock_.now();
-    Duration patience = worker_.deadline() - now;
-    if (port_.descriptor() < 0) {
-      patience = std::min(patience, now - last_busy_ < kQuietAfter ? kBriskNap : kSlowNap);
-    }
+    const Duration patience = worker_.deadline() - now;
     std::array<pollfd, 2> waits{{{port_.descriptor(), POLLIN, 0}, {disk_.descriptor(), POLLIN, 0}}};
+    if (port_.descriptor() < 0) return pause_polling(waits, now - last_busy_, patience);
     sleep_on(waits, patience);
   }
 

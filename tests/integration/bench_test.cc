@@ -52,7 +52,9 @@ TEST_F(Bench, RunsEveryWorkloadOnSeveralThreadsInItsOwnKeyspace) {
 
 TEST_F(Bench, CopesWithLargeValuesManyClientsAndMoreThanAClientCanQueue) {
   clean_run({"--workload=ycsb-e", "--keys", "20", "--value-size=262144", "--in-flight=2"});
-  clean_run({"--workload=ycsb-a", "--clients=300", "--in-flight=300", "--no-batch"});
+  const Command many{"--workload=ycsb-a", "--clients=200", "--in-flight=200", "--no-batch"};
+  EXPECT_EQ(clean_run(many + Command{"--threads=2", "--value-size=3000"})["shared_socket"], true);
+  EXPECT_EQ(clean_run(many + Command{"--own-sockets"})["shared_socket"], false);
   clean_run({"--workload=ycsb-f", "--clients=1", "--in-flight=3000", "--no-batch"});
 }
 
