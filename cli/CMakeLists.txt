@@ -7,9 +7,14 @@ add_library(ikada_cli add_member.cc advice.cc cluster.cc data.cc dev.cc exit.cc 
                       verify.cc virtual_network.cc memif_mesh.cc)
 target_sources(ikada_cli PRIVATE dump.cc input.cc json_input.cc key_files.cc keys.cc new_file.cc
                                  progress.cc)
+target_sources(ikada_cli PRIVATE diagnosis.cc)
 target_link_libraries(ikada_cli PUBLIC ikada_client fmt::fmt
                                 PRIVATE absl::cleanup Boost::boost nlohmann_json::nlohmann_json)
 
+add_library(ikada_log_pipe log_pipe.cc)
+target_link_libraries(ikada_log_pipe PRIVATE ikada_base Boost::boost spdlog::spdlog)
+add_subdirectory(monitor)
+
 add_executable(ikada main.cc serve.cc)
 target_compile_definitions(ikada PRIVATE IKADA_VERSION="${PROJECT_VERSION}")
-target_link_libraries(ikada PRIVATE ikada_cli ikada_node CLI11::CLI11 spdlog::spdlog)
+target_link_libraries(ikada PRIVATE ikada_cli ikada_monitor ikada_node CLI11::CLI11 spdlog::spdlog)

@@ -7,6 +7,7 @@
 #include "cli/advice.h"
 #include "cli/cluster.h"
 #include "cli/commands.h"
+#include "cli/diagnosis.h"
 #include "cli/exit.h"
 #include "cli/folders.h"
 #include "cli/memif_mesh.h"
@@ -99,7 +100,10 @@ class Nodes {
 void await_leader(const fs::path& folder, Nodes& nodes, const std::atomic<bool>& stop) {
   Cluster cluster(ClientSettings::from_file(client_file(folder)));
   for (Instant deadline = kNever; !stop; std::this_thread::sleep_for(kPollInterval)) {
-    if (cluster.survey().has_leader()) return;
+    if (const Survey survey = cluster.survey(); survey.has_leader()) {
+      if (const std::string page = status_page_in(survey); !page.empty()) print_line("{}", page);
+      return;
+    }
     const Instant now = Instant::clock::now();
     if (nodes.reap()) deadline = std::min(deadline, now + kElectionPatience);
     if (now >= deadline) refuse("the cluster cannot start without the nodes that ended");

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "cli/diagnosis.h"
+#include "cli/status_json.h"
 #include "cli/text.h"
 
 namespace ikada::cli {
@@ -77,7 +79,12 @@ Json describe(const protocol::ReplicaStatus& status) {
           {"truncations", status.counters.truncations},
           {"checkpoints", status.counters.checkpoints},
           {"snapshots_installed", status.counters.snapshots_installed},
-          {"repairs", status.counters.repairs}};
+          {"repairs", status.counters.repairs},
+          {"version", status.setup.version},
+          {"port", status.setup.port},
+          {"driver", status.setup.driver},
+          {"cores", status.setup.cores},
+          {"management", status.setup.management}};
 }
 
 // Scripts can count on the same five fields for every replica.
@@ -111,18 +118,25 @@ void print_txn_json(const Result& result, const std::vector<StepKind>& branch) {
 
 void print_load_json(uint64_t rows) { print({{"rows", rows}}); }
 
-void print_status_json(const Survey& survey, const std::vector<Member>& members) {
-  Json shard{{"id", 0},
+Json describe_shard(ShardId id, const Survey& survey, const std::vector<Member>& members) {
+  Json shard{{"id", id.value},
              {"leader", leader_of(survey)},
              {"tolerated_failures", survey.tolerated_failures()},
+             {"summary", summary_of(survey)},
+             {"problems", problems_in(survey, members)},
              {"replicas", Json::array()}};
   for (const Member& member : members) {
     const protocol::ReplicaStatus* status = survey.of(member);
     Json replica = describe(member);
     replica.update(status != nullptr ? describe(*status) : describe_unreachable());
+    if (const auto behind = entries_behind(survey, member)) replica["behind"] = *behind;
     shard["replicas"].push_back(std::move(replica));
   }
-  print({{"shards", Json::array({shard})}});
+  return shard;
+}
+
+void print_status_json(const Survey& survey, const std::vector<Member>& members) {
+  print({{"shards", Json::array({describe_shard({}, survey, members)})}});
 }
 
 void print_members_json(const Survey& survey) {

@@ -1,5 +1,6 @@
 #include "cli/node_options.h"
 
+#include <netinet/in.h>
 #include <sched.h>
 
 #include <bit>
@@ -33,6 +34,10 @@ std::vector<NodeOption> describe_options(const dataplane::NodeSettings& node,
        "Where the pages are kept. A relative path starts at the node's folder."},
       {"core", "--core", 1, kNode,
        "A CPU core for the worker alone, on which it spins. Without one it sleeps when idle."},
+      {"management", "--management", "127.0.0.1:7400", kNode,
+       "IP:PORT for metrics and the status page, or off. By default loopback, at the node's port."},
+      {"management_host", "--management-host", "db1.example.com", kNode,
+       "A DNS name under which they are served too. Otherwise only IP addresses and localhost."},
       {"dpdk.device", "--dpdk-device", "0000:3b:00.0", kNode,
        "A PCI address or a virtual device for DPDK, or several. Without one: a UDP socket."},
       {"dpdk.netmask", "--dpdk-netmask", ip_to_string(dpdk.netmask), kNode,
@@ -77,6 +82,25 @@ uint32_t netmask_of(const Setting& setting) {
     setting.reject("must be a netmask such as 255.255.255.0");
   }
   return mask;
+}
+
+// Nodes that share a machine on loopback differ in their UDP addresses, and so in these TCP ones.
+dataplane::Management management_in(const TomlTable& options, Address address) {
+  const bool on_loopback = address.ip >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+  dataplane::Management management{
+      Address{on_loopback ? address.ip : INADDR_LOOPBACK, address.port}};
+  if (const Setting* given = options.find("management")) {
+    management.is_default = false;
+    management.address.reset();
+    if (given->text() != "off") management.address = given->parsed(parse_address);
+  }
+  if (const Setting* host = options.find("management_host")) {
+    management.host_name = host->text();
+    if (management.host_name.find_first_of(":/ ") != std::string::npos) {
+      host->reject("must be a bare name such as db1.example.com");
+    }
+  }
+  return management;
 }
 
 }  // namespace
@@ -149,6 +173,7 @@ void apply_options(const TomlTable& options, const std::filesystem::path& folder
     settings.core = static_cast<unsigned>(core->integer(0, CPU_SETSIZE - 1));
   }
   settings.dpdk = dpdk_in(options, settings.address);
+  settings.management = management_in(options, settings.address);
   settings.mtu = mtu_in(options);
   settings.timing = timing_in(options);
 }

@@ -1,4 +1,3 @@
-#include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
 
 #include <condition_variable>
@@ -8,6 +7,7 @@
 #include "cli/exit.h"
 #include "cli/folders.h"
 #include "cli/key_files.h"
+#include "cli/monitor/monitor.h"
 #include "cli/process.h"
 
 namespace ikada::cli {
@@ -40,10 +40,14 @@ void watch_keys(const std::stop_token& stop, const std::filesystem::path& folder
 
 void serve(const std::filesystem::path& folder) {
   const std::atomic<bool>& stop = catch_stop_signals();
-  const dataplane::NodeSettings settings = read_node(folder);
-  spdlog::set_default_logger(spdlog::stderr_color_mt(fmt::format("node {}", settings.id.value)));
+  dataplane::NodeSettings settings = read_node(folder);
+  const LogPipe log(fmt::format("node {}", settings.id.value));
   link::KeyMailbox new_keys;
   dataplane::ReportBox reports;
+  auto listener = monitor::listen_at(settings.management);
+  if (!listener) refuse(listener.error().message);
+  std::optional<monitor::Monitor> http;
+  if (*listener) http.emplace(**std::move(listener), settings, reports, log);
   const std::jthread watcher(watch_keys, folder, settings.keys, std::ref(new_keys));
   try {
     if (const Expected<> ran = run_node(settings, new_keys, reports, stop); !ran)

@@ -1,5 +1,6 @@
 #include "cli/cluster.h"
 #include "cli/commands.h"
+#include "cli/diagnosis.h"
 #include "cli/exit.h"
 #include "cli/json.h"
 #include "cli/text.h"
@@ -20,42 +21,43 @@ std::vector<Member> members_to_show(const Survey& survey, const std::vector<Addr
   return members;
 }
 
-std::string why_unreachable(const Survey& survey, const Member& member) {
-  const protocol::ReplicaStatus* other = survey.at(member.address);
-  if (other == nullptr) return "";
-  if (other->node == member.id) return "it answers without the data that it had";
-  return fmt::format("node {} answers at its address", other->node.value);
+std::string role_of(const Member& member, const protocol::ReplicaStatus& status) {
+  const std::string role(name_of(status.role));
+  if (member.seat == Seat::kVoter) return role;
+  return member.seat == Seat::kLearner ? "learner"
+                                       : fmt::format("{}/{}", role, name_of(member.seat));
 }
 
 Row row_of(const Survey& survey, const Member& member) {
-  Row row{member.id ? std::to_string(member.id.value) : "?", to_string(member.address),
-          std::string(name_of(member.seat))};
+  const std::string id = member.id ? std::to_string(member.id.value) : "?";
+  const std::optional<uint64_t> entries = entries_behind(survey, member);
+  const std::string behind = entries ? std::to_string(*entries) : "-";
   const protocol::ReplicaStatus* status = survey.of(member);
   if (status == nullptr) {
-    row.insert(row.end(), {"unreachable", "", "", "", "", why_unreachable(survey, member)});
-    return row;
+    return {id, to_string(member.address), "-", "-", "-", "-", "-", behind, "-", "unreachable"};
   }
-  row.emplace_back(name_of(status->role));
-  for (const uint64_t number :
-       {status->term.value, status->commit.value, status->applied.value, status->keys}) {
-    row.push_back(std::to_string(number));
-  }
-  row.emplace_back(name_of(status->condition));
-  if (!status->detail.empty()) row.back() += ": " + escaped(status->detail);
-  return row;
+  return {id,
+          to_string(member.address),
+          escaped(status->setup.port),
+          escaped(status->setup.driver),
+          status->setup.cores.empty() ? "shared" : escaped(status->setup.cores),
+          role_of(member, *status),
+          std::to_string(status->applied.value),
+          behind,
+          std::to_string(status->keys),
+          std::string(name_of(status->condition))};
 }
 
 void print_status(const Survey& survey, const std::vector<Member>& members) {
-  std::vector<Row> rows{
-      {"NODE", "ADDRESS", "SEAT", "ROLE", "TERM", "COMMIT", "APPLIED", "KEYS", "CONDITION"}};
+  std::vector<Row> rows{{"NODE", "ADDRESS", "PORT", "DRIVER", "CORES", "ROLE", "APPLIED", "BEHIND",
+                         "KEYS", "CONDITION"}};
   for (const Member& member : members) rows.push_back(row_of(survey, member));
   print_table(rows);
-  if (!survey.has_leader()) return;
-
-  const size_t spare = survey.tolerated_failures();
-  print_line("\nNode {} leads. The cluster can take {}.", survey.leader().node.value,
-             spare == 0 ? "no more failures" : counted(spare, "more failure"));
-  if (!survey.settled()) print_line("A change of membership is under way.");
+  print_line("");
+  // Without a leader, the command's failure says so.
+  if (survey.has_leader()) print_line("{}", summary_of(survey));
+  for (const std::string& problem : problems_in(survey, members)) print_line("! {}", problem);
+  if (const std::string page = status_page_in(survey); !page.empty()) print_line("{}", page);
 }
 
 }  // namespace

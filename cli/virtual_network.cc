@@ -75,7 +75,10 @@ VirtualNetwork::VirtualNetwork() {
 }
 
 // The host's interface gets no address, or the kernel would answer in the node's place.
-void VirtualNetwork::add_host(NodeId node) { plug_in(hosts_[node], bridge_port_of(node)); }
+void VirtualNetwork::add_host(NodeId node) {
+  plug_in(hosts_[node], bridge_port_of(node));
+  run(hosts_[node], {"ip", "link", "set", "lo", "up"});  // for the management address
+}
 
 void VirtualNetwork::isolate(NodeId node) const {
   run(bridge_,

@@ -30,6 +30,20 @@ void log_condition(const protocol::ReplicaStatus& status) {
 
 }  // namespace
 
+void NodeLog::observe_followers(const raft::Leader* leader) {
+  if (leader == nullptr) return silent_.clear();
+  for (const raft::Progress& follower : leader->followers()) {
+    if (follower.silent() == (std::ranges::count(silent_, follower.id()) > 0)) continue;
+    if (follower.silent()) {
+      silent_.push_back(follower.id());
+      spdlog::warn("node {} does not answer", follower.id().value);
+    } else {
+      std::erase(silent_, follower.id());
+      spdlog::info("node {} answers again", follower.id().value);
+    }
+  }
+}
+
 void NodeLog::observe(const Replica& replica) {
   const raft::Raft& raft = replica.parts().raft;
   if (raft.leader() != leader_ || (leader_ && raft.term() != term_)) {
@@ -41,8 +55,9 @@ void NodeLog::observe(const Replica& replica) {
       spdlog::info("no leader");
     }
   }
+  observe_followers(raft.leading());
   if (std::exchange(membership_, raft.membership().index) != raft.membership().index) {
-    spdlog::info("{} members as of entry {}", raft.membership().members.size(), membership_.value);
+    spdlog::info("members as of entry {}: {}", membership_.value, raft.membership().members.size());
   }
   if (std::exchange(condition_, replica.condition()) != replica.condition()) {
     log_condition(replica.status());

@@ -4,12 +4,16 @@
 
 namespace ikada::dataplane {
 
-// Logs a line whenever a replica's leader, membership or condition changes.
+// Logs a line whenever a replica's leader, membership or condition changes, and when a leader loses
+// or regains a follower.
 class NodeLog {
  public:
   void observe(const Replica& replica);
 
  private:
+  void observe_followers(const raft::Leader* leader);
+
+  std::vector<NodeId> silent_;
   Term term_;
   NodeId leader_;
   Index membership_;

@@ -15,3 +15,4 @@ foreach(folder sim base protocol raft wal storage client dataplane cli bench com
                fuzz api)
   add_subdirectory(${folder})
 endforeach()
+add_subdirectory(monitor)

@@ -13,6 +13,7 @@ readonly build_packages=(
   cmake g++ ninja-build pkgconf
   libabsl-dev libbenchmark-dev libboost-dev libcli11-dev libdpdk-dev libexpected-dev libfmt-dev
   libgmock-dev libgtest-dev libisal-dev libspdlog-dev libssl-dev libtomlplusplus-dev
+  libmicrohttpd-dev
   liburing-dev nlohmann-json3-dev python3-dissononce
   librte-mempool-ring23 librte-net-af-packet23 librte-net-af-xdp23 librte-net-ring23
   librte-net-memif23 librte-net-tap23
@@ -60,6 +61,21 @@ install_packages() {
   as_root sh -c "apt-get update -q; DEBIAN_FRONTEND=noninteractive \
 apt-get install -qy --no-install-recommends ${missing[*]}" ||
     die "The packages could not be installed. Their names are those of Debian 12."
+}
+
+# Takes promtool out of Debian's package, since installing that would start a Prometheus server.
+unpack_promtool() {
+  local tools=$build/tools
+  if command -v promtool >/dev/null || [[ -x $tools/promtool ]]; then return; fi
+  command -v apt-get >/dev/null || return 0
+  heading "Unpacking promtool"
+  mkdir -p "$tools"
+  apt-cache show prometheus >/dev/null 2>&1 || as_root apt-get update -q
+  (cd "$tools" && apt-get download -q -o APT::Sandbox::User=root prometheus) ||
+    die "Debian's prometheus package could not be downloaded. Try apt-get update."
+  dpkg-deb --fsys-tarfile "$tools"/prometheus_*.deb |
+    tar -x -C "$tools" --strip-components 3 ./usr/bin/promtool
+  rm "$tools"/prometheus_*.deb
 }
 
 check_kernel() {

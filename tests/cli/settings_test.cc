@@ -66,6 +66,8 @@ TEST_F(Settings, EveryOptionReachesTheNode) {
                              {"log_folder", {awkward}},
                              {"pages_folder", {"123"}},
                              {"core", {"3", "5"}},
+                             {"management", {"0.0.0.0:9400", "off"}},
+                             {"management_host", {"db.example"}},
                              {"dpdk.device", {"net_ring0 net_tap0,iface=t", "net_ring1"}},
                              {"dpdk.netmask", {"255.0.0.0"}},
                              {"dpdk.gateway", {"127.0.0.9"}},
@@ -83,6 +85,9 @@ TEST_F(Settings, EveryOptionReachesTheNode) {
   EXPECT_EQ(first.log_folder, awkward);
   EXPECT_EQ(first.pages_folder, folder_ / "node1/123");
   EXPECT_EQ(std::tuple(first.core, node("node2").core), std::tuple(3U, 5U));
+  EXPECT_EQ(first.management.address, (Address{0, 9400}));
+  EXPECT_EQ(first.management.host_name, "db.example");
+  EXPECT_FALSE(node("node2").management.address);
   const dpdk::Settings& dpdk = first.dpdk.value();
   EXPECT_EQ(std::tie(dpdk.netmask, dpdk.gateway, dpdk.huge_pages),
             std::tuple(0xff000000, 0x7f000009U, false));
@@ -95,6 +100,13 @@ TEST_F(Settings, EveryOptionReachesTheNode) {
   EXPECT_TRUE(timing.leader_leases);
 }
 
+TEST_F(Settings, TheManagementAddressIsOnLoopbackUnlessAnotherIsGiven) {
+  const Address outside = *parse_address("192.0.2.1:7411");
+  cli::create_cluster(folder_.path(), {own_address(1), outside}, {});
+  EXPECT_EQ(node().management.address, own_address(1));
+  EXPECT_EQ(node("node2").management.address, *parse_address("127.0.0.1:7411"));
+}
+
 TEST_F(Settings, AWrongNodeSettingIsNamedWithItsFileAndLine) {
   create();
   expect_rejected("node1/node.toml", [&] { node(); },
@@ -104,6 +116,8 @@ TEST_F(Settings, AWrongNodeSettingIsNamedWithItsFileAndLine) {
                    {"memory_mib = \"200\"", "must be a whole number"},
                    {"log_mib = 64.5", "must be a whole number"},
                    {"core = -1", "must be a whole number from 0"},
+                   {"management = '127.0.0.1'", "has no port"},
+                   {"management_host = 'db1:80'", "must be a bare name"},
                    {"mtu = 9001", "from 1280 to 9000"},
                    {"log_folder = 7", "must be text"},
                    {"log_folder = \"\"", "must not be empty"},

@@ -1,8 +1,9 @@
 #include "cli/survey.h"
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include "cli/comparison.h"
+#include "cli/diagnosis.h"
 
 namespace ikada::cli {
 namespace {
@@ -64,6 +65,59 @@ TEST(Comparison, ADifferenceCountsEvenIfAReplicaIsMissing) {
   EXPECT_FALSE(comparison.differs());
   comparison.digests[{3}]->hash = 2;
   EXPECT_TRUE(comparison.differs());
+}
+
+TEST(Diagnosis, NamesEachKindOfProblemOnce) {
+  Survey::Answers all = answers(std::vector(7, kVoter), {1, 2, 3, 4, 5, 6, 7});
+  const auto problems = [&] {
+    const Survey survey(all);
+    return problems_in(survey, survey.membership().members);
+  };
+  protocol::ReplicaStatus& leader = all[address_of(1)];
+  leader.commit = leader.applied = Index{2 * kFarBehind};
+  for (uint32_t id = 2; id <= 7; ++id) leader.followers.push_back({{id}, leader.commit, true});
+  EXPECT_THAT(problems(), testing::IsEmpty());
+
+  all.erase(address_of(2));
+  all[address_of(3)].incarnation = {99};
+  all[address_of(4)].condition = protocol::Condition::kDiskFull;
+  all[address_of(4)].detail = "no room in a\nb";
+  leader.followers[3].live = false;
+  leader.followers[4].match = Index{kFarBehind};
+  all[address_of(6)].commit = Index{1};
+  all[address_of(7)].setup.version = "9.0";
+  using testing::HasSubstr;
+  EXPECT_THAT(problems(), testing::ElementsAre(
+                              HasSubstr("2 does not answer at 0.0.0.2:7400, although the leader"),
+                              HasSubstr("run `ikada member replace 3`"),
+                              HasSubstr("4 has a full disk: no room in a\\nb; add space"),
+                              HasSubstr("5 is up, but the leader does not hear"),
+                              "Node 6 is 100001 entries behind.", HasSubstr("and 9.0")));
+}
+
+TEST(Diagnosis, ANewLeaderDoesNotTakeAFollowerThatItHasNotHeardForEmpty) {
+  Survey::Answers all = answers({kVoter, kVoter, kVoter}, {1, 2});
+  all[address_of(1)].commit = Index{50};
+  all[address_of(1)].followers = {{.node = {2}}, {.node = {3}}};
+  all[address_of(2)].applied = Index{47};
+  const Survey survey(all);
+  EXPECT_EQ(entries_behind(survey, survey.membership().members[1]), 3U);
+  EXPECT_FALSE(entries_behind(survey, survey.membership().members[2]));
+}
+
+TEST(Diagnosis, AReplicaIsReadyAsAMemberThatHasALeaderAndHasReplayedItsLog) {
+  protocol::ReplicaStatus status = answers({kVoter}, {1}).at(address_of(1));
+  EXPECT_EQ(why_not_ready(status), "knows of no leader");
+  status.leader = {1};
+  status.commit = Index{kFarBehind + 1};
+  EXPECT_EQ(why_not_ready(status), "has 100001 entries to apply");
+  status.applied = Index{1};
+  status.condition = protocol::Condition::kDiskFull;
+  EXPECT_EQ(why_not_ready(status), "");
+  status.node = {2};
+  EXPECT_EQ(why_not_ready(status), "is not a member");
+  status.condition = protocol::Condition::kDiskStalled;
+  EXPECT_EQ(why_not_ready(status), "has a stalled disk");
 }
 
 }  // namespace

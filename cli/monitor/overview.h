@@ -1,0 +1,10 @@
+#pragma once
+
+#include "dataplane/node.h"
+
+namespace ikada::monitor {
+
+// The body of /status.json: the whole cluster, as far as the report's pulses show it.
+std::string overview_json(const dataplane::NodeSettings& settings, const dataplane::Report& report);
+
+}  // namespace ikada::monitor
