@@ -10,6 +10,7 @@ target_sources(ikada_cli PRIVATE dump.cc input.cc json_input.cc key_files.cc key
 target_sources(ikada_cli PRIVATE diagnosis.cc)
 target_link_libraries(ikada_cli PUBLIC ikada_client fmt::fmt
                                 PRIVATE absl::cleanup Boost::boost nlohmann_json::nlohmann_json)
+add_subdirectory(doctor)
 
 add_library(ikada_log_pipe log_pipe.cc)
 target_link_libraries(ikada_log_pipe PRIVATE ikada_base Boost::boost spdlog::spdlog)

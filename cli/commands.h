@@ -52,6 +52,7 @@ struct NewMember {
 void init(const NewCluster& cluster);
 void serve(const std::filesystem::path& folder);
 void dev(const NewCluster& cluster);
+void run_doctor(const std::filesystem::path& folder, bool json);
 
 void status(const ClientOptions& options);
 void verify(const ClientOptions& options);

@@ -11,8 +11,8 @@ namespace ikada::cli {
 // The exit statuses that scripts rely on.
 enum class Exit {
   kDone = 0,
-  kNo = 1,           // no such key, a guard was false, or the replicas differ
-  kRefused = 2,      // bad usage or bad input
+  kNo = 1,       // no such key, a guard was false, the replicas differ, or doctor found a problem
+  kRefused = 2,  // bad usage or bad input
   kUnavailable = 3,  // it did not happen
   kUnknown = 4,      // it may have happened
 };

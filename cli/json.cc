@@ -116,6 +116,14 @@ void print_txn_json(const Result& result, const std::vector<StepKind>& branch) {
   print({{"succeeded", result.ok()}, {"version", result.version}, {"steps", std::move(steps)}});
 }
 
+void print_findings_json(const std::vector<doctor::Finding>& findings) {
+  for (const auto& [verdict, subject, fact, remedy] : findings) {
+    Json json{{"verdict", name_of(verdict)}, {"subject", subject}, {"fact", fact}};
+    if (!remedy.empty()) json["remedy"] = remedy;
+    print(json);
+  }
+}
+
 void print_load_json(uint64_t rows) { print({{"rows", rows}}); }
 
 Json describe_shard(ShardId id, const Survey& survey, const std::vector<Member>& members) {

@@ -7,6 +7,7 @@
 #include <array>
 
 #include "cli/comparison.h"
+#include "cli/doctor/examination.h"
 #include "cli/survey.h"
 
 namespace ikada::cli {
@@ -19,6 +20,7 @@ void print_write_json(uint64_t version, std::optional<int64_t> sum = {});
 void print_row_json(const BasicRow<std::string_view>& row);
 void print_pair_json(std::string_view key, std::string_view value);
 void print_txn_json(const Result& result, const std::vector<StepKind>& branch);
+void print_findings_json(const std::vector<doctor::Finding>& findings);
 void print_load_json(uint64_t rows);
 void print_status_json(const Survey& survey, const std::vector<Member>& members);
 void print_members_json(const Survey& survey);

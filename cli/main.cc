@@ -101,6 +101,14 @@ void add_node_commands(CLI::App& app, NewCluster& cluster) {
   command->callback([&] { dev(cluster); });
 }
 
+void add_doctor_command(CLI::App& app, Arguments& args) {
+  CLI::App* command =
+      app.add_subcommand("doctor", "Check this machine for a node; changes nothing");
+  command->add_option("FOLDER", args.path, "The node's folder, such as DIR/node1")->required();
+  command->add_flag("--json", args.client.json, "Print JSON");
+  command->callback([&] { run_doctor(args.path, args.client.json); });
+}
+
 CLI::App* add_client_command(CLI::App& parent, const char* name, const char* description,
                              std::function<void()> run) {
   return parent.add_subcommand(name, description)
@@ -246,6 +254,7 @@ void parse_and_run(int argc, char** argv) {
   app.require_subcommand(0, 1);
   add_client_options(app, args.client);
   add_node_commands(app, args.cluster);
+  add_doctor_command(app, args);
   add_write_commands(app, args);
   add_read_commands(app, args);
   add_admin_commands(app, args);

@@ -14,7 +14,6 @@ constexpr size_t kReceiveSlotBytes = 64 * kKiB;
 constexpr size_t kSendBufferBytes = 256 * kKiB;
 constexpr size_t kMaxTrainBytes = 65'507;
 constexpr size_t kMaxTrainSegments = 64;
-constexpr int kSocketBufferBytes = 8 * kMiB;
 
 sockaddr_in to_sockaddr(Address address) {
   return {AF_INET, htons(address.port), {htonl(address.ip)}, {}};

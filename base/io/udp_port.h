@@ -14,6 +14,9 @@
 
 namespace ikada {
 
+// What a port asks the kernel for, in each direction.
+constexpr int kSocketBufferBytes = 8 << 20;
+
 // A Port on a kernel UDP socket. One system call moves many datagrams, and equal-sized datagrams
 // to one address cross the kernel as a single buffer (GSO and GRO).
 class UdpPort final : public Port {

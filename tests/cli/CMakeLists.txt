@@ -6,3 +6,4 @@ target_link_libraries(ikada_test_programs PUBLIC ikada_cli GTest::gmock)
 ikada_test(cli_test SOURCES settings_test.cc survey_test.cc usage_test.cc
                     LIBRARIES ikada_test_programs)
 add_dependencies(cli_test ikada)
+target_sources(cli_test PRIVATE doctor_test.cc)
