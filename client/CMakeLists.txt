@@ -4,6 +4,7 @@ target_sources(ikada_client PRIVATE connection.cc cursor.cc draft.cc pager.cc pi
                                     results.cc transaction.cc txn.cc)
 add_library(Ikada::client ALIAS ikada_client)
 target_include_directories(ikada_client PUBLIC include)
+target_compile_features(ikada_client PUBLIC cxx_std_20)
 target_link_libraries(ikada_client PUBLIC ikada_protocol)
 
 # toml++ is compiled in from its headers, so that programs need no library of it at run time.

@@ -2,6 +2,7 @@
 
 #include <spdlog/spdlog.h>
 #include <sys/prctl.h>
+#include <systemd/sd-daemon.h>
 
 #include "base/io/this_thread.h"
 #include "base/io/udp_port.h"
@@ -158,6 +159,8 @@ Expected<> run_node(const NodeSettings& settings, link::KeyMailbox& new_keys, Re
   spdlog::info("node {} serves {} over {}", settings.id.value, to_string(settings.address),
                settings.dpdk ? fmt::format("DPDK: {}", fmt::join(settings.dpdk->devices, " and "))
                              : "a UDP socket");
+  // Not held back until there is a leader: a cluster's first node would never finish starting.
+  sd_notify(0, "READY=1");
   node.run(stop);
   spdlog::info("stopped");
   return {};

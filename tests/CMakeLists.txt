@@ -16,3 +16,4 @@ foreach(folder sim base protocol raft wal storage client dataplane cli bench com
   add_subdirectory(${folder})
 endforeach()
 add_subdirectory(monitor)
+add_subdirectory(install)

@@ -4,7 +4,7 @@ add_library(Ikada::c ALIAS ikada_c)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(ikada_c PROPERTIES OUTPUT_NAME ikada SOVERSION 1 LINK_DEPENDS ${exports}
                                          LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-target_include_directories(ikada_c PUBLIC ../include)
+target_include_directories(ikada_c PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/client/include>)
 target_link_libraries(ikada_c PRIVATE ikada_client)
 target_link_options(ikada_c PRIVATE LINKER:--version-script=${exports},--no-undefined,--as-needed)
 

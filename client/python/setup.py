@@ -22,11 +22,14 @@ class BuildLibrary(build_ext):
         root = Path(__file__).resolve().parent.parent.parent
         if not (root / "CMakeLists.txt").exists():
             raise SystemExit("Build from a clone of Ikada, or set IKADA_LIBRARY to a libikada.so.")
-        self.spawn(["cmake", "-S", str(root), "-B", self.build_temp,
-                    "-DCMAKE_BUILD_TYPE=Release", "-DIKADA_CLIENT_ONLY=ON"])
+        self.spawn(["cmake", "-S", str(root), "-B", self.build_temp, "-DIKADA_CLIENT_ONLY=ON"])
         self.spawn(["cmake", "--build", self.build_temp, "--target", "ikada_c",
                     "--parallel", str(os.cpu_count() or 1)])
         return Path(self.build_temp, "lib", "libikada.so")
 
 
-setup(ext_modules=[Extension("ikada.libikada", sources=[])], cmdclass={"build_ext": BuildLibrary})
+setup(
+    ext_modules=[Extension("ikada.libikada", sources=[])],
+    cmdclass={"build_ext": BuildLibrary},
+    options={"bdist_wheel": {"py_limited_api": "cp311"}},  # one wheel for 3.11 and all after it
+)

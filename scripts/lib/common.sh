@@ -18,6 +18,7 @@ readonly build_packages=(
   librte-mempool-ring23 librte-net-af-packet23 librte-net-af-xdp23 librte-net-ring23
   librte-net-memif23 librte-net-tap23
   python3-pip python3-setuptools python3-venv python3-wheel
+  dpkg-dev file git libsystemd-dev systemd systemd-container
   e2fsprogs ethtool iproute2 iputils-ping mount util-linux
 )
 
