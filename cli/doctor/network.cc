@@ -195,7 +195,7 @@ void check_routes(Examination& exam) {
 
 void check_dpdk(Examination& exam) {
   std::map<std::optional<int64_t>, int64_t> devices_by_numa;
-  for (const std::string& device : {exam.node.dpdk->device}) {
+  for (const std::string& device : exam.node.dpdk->devices) {
     const std::vector<std::string> words = absl::StrSplit(device, ',');
     std::optional<int64_t> numa;
     if (const auto colons = std::ranges::count(words[0], ':'); colons == 0) {

@@ -54,7 +54,7 @@ class Doctor : public testing::Test {
     set(kQueue / "write_cache", "write back");
     set(kQueue / "fua", "1");
 
-    node_.dpdk.emplace().device = "0000:3b:00.0";
+    node_.dpdk.emplace().devices = {"0000:3b:00.0"};
     node_.data_folder = node_.log_folder = node_.pages_folder = folder_ / "data";
     create_directory(node_.data_folder);
   }
@@ -174,9 +174,9 @@ TEST_F(Doctor, AnIommuGroupMustBeWholeAndOpenToTheUser) {
 }
 
 TEST_F(Doctor, APciAddressIsReadAsDpdkReadsIt) {
-  node_.dpdk->device = "3B:00.0,safe-mode-support=1";
+  node_.dpdk->devices = {"3B:00.0,safe-mode-support=1"};
   EXPECT_THAT(faults(check_network), IsEmpty());
-  node_.dpdk->device = "3c:00.0";
+  node_.dpdk->devices = {"3c:00.0"};
   EXPECT_THAT(faults(check_network), testing::Contains(is("no PCI device 0000:3c:00.0")));
 }
 
@@ -192,6 +192,18 @@ TEST_F(Doctor, HugePagesAndTheCoreBelongOnTheNicsSocket) {
   EXPECT_THAT(faults(check_network), one("^problem: they are turned off"));
 }
 
+TEST_F(Doctor, EachDeviceIsCheckedAndNeedsItsOwnHugePages) {
+  const fs::path second = kNic.parent_path() / "0000:3b:00.1";
+  set(second / "numa_node", "1");
+  set(second / "local_cpulist", "4-7");
+  link(second / "iommu_group", "/sys/kernel/iommu_groups/43");
+  set("/sys/kernel/iommu_groups/43/type", "DMA");
+  set(kPool / "free_hugepages", "64");
+  node_.dpdk->devices.push_back(second.filename());
+  EXPECT_THAT(faults(check_network),
+              ElementsAre(is("00.1 is bound to no driver"), is("128 MiB are free .* up to 256")));
+}
+
 TEST_F(Doctor, APeerOnAnotherNetworkNeedsAGateway) {
   node_.founders = {{{1}, node_.address}, {{2}, *parse_address("198.51.100.2:7400")}};
   EXPECT_THAT(faults(check_network), one("^problem: .* node 2 .* -> set dpdk.gateway"));
@@ -202,7 +214,7 @@ TEST_F(Doctor, APeerOnAnotherNetworkNeedsAGateway) {
 }
 
 TEST_F(Doctor, AVirtualDeviceNeedsItsInterfaceUpAndWithoutTheAddress) {
-  node_.dpdk->device = "net_af_packet0,iface=eth0,framecnt=4096";
+  node_.dpdk->devices = {"net_af_packet0,iface=eth0,framecnt=4096"};
   node_.dpdk->huge_pages = false;
   EXPECT_THAT(faults(check_network), IsEmpty());
   set("/sys/class/net/eth0/operstate", "down");
@@ -210,7 +222,7 @@ TEST_F(Doctor, AVirtualDeviceNeedsItsInterfaceUpAndWithoutTheAddress) {
   EXPECT_THAT(faults(check_network),
               ElementsAre(is("^problem: eth0 is down"), is("^problem: the kernel has 192.0.2.1")));
   machine_.addresses.clear();
-  node_.dpdk->device = "net_af_xdp0,iface=eth9";
+  node_.dpdk->devices = {"net_af_xdp0,iface=eth9"};
   EXPECT_THAT(faults(check_network), one("^problem: there is no interface eth9"));
 }
 
