@@ -11,6 +11,9 @@ constexpr size_t kConnectingAtOnce = 32;
 // Finding the overdue means looking at every client. Their timers are all far longer than this.
 constexpr Duration kSearchInterval = 1ms;
 
+// How many clients may send of their own accord before the network is looked at again.
+constexpr size_t kMaxUnpromptedTurns = 64;
+
 // Requests that are answered stay queued behind an earlier one that is not.
 constexpr size_t kRequestsPerOperation = 4;
 
@@ -18,20 +21,22 @@ constexpr size_t kRequestsPerOperation = 4;
 
 ClientPool::ClientPool(const ClientSettings& settings, const NetworkMaker& make_network,
                        size_t count, size_t depth)
-    : network_(make_network(settings.mtu)), is_touched_(count), deadlines_(count, kNever) {
+    : network_(make_network(settings.mtu)),
+      touched_(count),
+      is_touched_(count),
+      deadlines_(count, kNever) {
   const std::vector<Address> nodes = client::checked_nodes(settings);
-  const link::LinkOptions link = client::link_options(settings, *this);
+  const link::LinkOptions link = client::link_options(settings, clock_);
   const client::LaneOptions lanes{
       .timeout = settings.timeout,
       .keyspace = {settings.keyspace},
       .batch = settings.batch,
       .read_only = link.role == Authority::kReadOnly,
       .max_requests = std::min(kRequestsPerOperation * depth, kMaxRequestsInFlight)};
-  const Clock& clock = *this;
   Random seeds(fresh_seed());
   while (clients_.size() < count) {
     clients_.push_back(
-        std::make_unique<Member>(network_->add_port(), clock, link, nodes, lanes, seeds.next()));
+        std::make_unique<Member>(network_->add_port(), clock_, link, nodes, lanes, seeds.next()));
   }
 }
 
@@ -60,26 +65,36 @@ Result ClientPool::await(const std::function<bool(client::Core&, Callback)>& sta
   return *std::move(result);
 }
 
+Instant ClientPool::read_clock() {
+  const Instant now = Instant::clock::now();
+  clock_.advance(now, network_->caught_up_at());
+  return now;
+}
+
 void ClientPool::turn() {
   for (const size_t client : wait(kNever)) poll(client);
 }
 
 void ClientPool::touch(size_t client) {
-  if (!is_touched_[client]) touched_.push_back(client);
+  if (!is_touched_[client]) touched_.push() = client;
   is_touched_[client] = true;
 }
 
 std::span<const size_t> ClientPool::wait(Instant until) {
-  for (const size_t client : touched_) {
+  for (size_t flushed = 0; flushed < kMaxUnpromptedTurns && !touched_.empty(); ++flushed) {
+    const size_t client = touched_.front();
+    touched_.pop();
     is_touched_[client] = false;
     (*this)[client].flush();
     note_deadline(client);
   }
-  touched_.clear();
+  if (!touched_.empty()) until = Instant();
 
   const Instant search_at = std::max(next_deadline_, next_search_);
-  const std::span<const size_t> arrived = network_->wait(std::min(until, search_at));
-  if (read_clock() < search_at) return arrived;
+  const std::span<const size_t> arrived =
+      network_->wait(std::min(until, clock_.real_time_of(search_at)));
+  read_clock();
+  if (clock_.now() < search_at) return arrived;
   // Those with news come first, as it may be what they are overdue for.
   ready_.assign(arrived.begin(), arrived.end());
   add_overdue();
@@ -97,11 +112,15 @@ void ClientPool::note_deadline(size_t client) {
 }
 
 void ClientPool::add_overdue() {
-  next_search_ = now_ + kSearchInterval;
+  const Instant now = clock_.now();
+  const size_t limit = ready_.size() + kMaxUnpromptedTurns;
+  next_search_ = now + kSearchInterval;
   next_deadline_ = kNever;
-  for (size_t client = 0; client < size(); ++client) {
-    if (deadlines_[client] <= now_) {
-      ready_.push_back(client);
+  // It goes on from the last that had its turn, or the first clients could starve the others.
+  for (size_t client = last_overdue_, left = size(); left > 0; --left) {
+    if (++client == size()) client = 0;
+    if (deadlines_[client] <= now && ready_.size() < limit) {
+      ready_.push_back(last_overdue_ = client);
     } else {
       next_deadline_ = std::min(next_deadline_, deadlines_[client]);
     }

@@ -4,6 +4,8 @@
 
 #include <vector>
 
+#include "base/ring_queue.h"
+#include "bench/client_clock.h"
 #include "bench/network.h"
 #include "client/core.h"
 #include "protocol/link/sealed_port.h"
@@ -12,7 +14,7 @@ namespace ikada::bench {
 
 // Many clients on one thread, each with its own address, sealed links and session. They are the
 // client library without its lock. A turn costs only as much as the clients that have work.
-class ClientPool final : private Clock {
+class ClientPool final {
  public:
   // Each client can hold at least `depth` operations. Throws SettingsError.
   ClientPool(const ClientSettings& settings, const NetworkMaker& make_network, size_t count,
@@ -34,9 +36,8 @@ class ClientPool final : private Clock {
   std::span<const size_t> wait(Instant until);
   void poll(size_t client);
 
-  // The clients go by the last reading, since reading for each would be much of their work.
-  Instant read_clock() { return now_ = Instant::clock::now(); }
-  Instant now() const override { return now_; }
+  // Returns the real time, and moves the clients' own on.
+  Instant read_clock();
 
   Duration waited() const { return network_->waited(); }
 
@@ -54,15 +55,16 @@ class ClientPool final : private Clock {
   void note_deadline(size_t client);
   void add_overdue();
 
-  Instant now_ = Instant::clock::now();
+  ClientClock clock_{Instant::clock::now()};
   std::unique_ptr<Network> network_;
   std::vector<std::unique_ptr<Member>> clients_;
-  std::vector<size_t> touched_;
+  RingQueue<size_t> touched_;
   std::vector<bool> is_touched_;
   std::vector<size_t> ready_;
   std::vector<Instant> deadlines_;
   Instant next_deadline_ = kNever;  // no client's is earlier
   Instant next_search_;             // for the overdue
+  size_t last_overdue_ = 0;
 };
 
 }  // namespace ikada::bench

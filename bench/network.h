@@ -22,7 +22,20 @@ class Network {
   virtual std::span<const size_t> wait(Instant until) = 0;
 
   // How long wait() has had nothing to do, in all.
-  virtual Duration waited() const = 0;
+  Duration waited() const { return waited_; }
+
+  // When wait() last left nothing behind.
+  Instant caught_up_at() const { return caught_up_at_; }
+
+ protected:
+  void note_wait(Instant since, Instant until) {
+    waited_ += until - since;
+    caught_up_at_ = until;
+  }
+
+ private:
+  Duration waited_{};
+  Instant caught_up_at_;
 };
 
 using NetworkMaker = std::function<std::unique_ptr<Network>(size_t mtu)>;

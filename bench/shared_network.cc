@@ -36,7 +36,7 @@ std::span<const size_t> SharedNetwork::wait(Instant until) {
     idle(now - since, until - now);
     now = Instant::clock::now();
   }
-  waited_ += now - since;
+  note_wait(since, now);
   return ready_;
 }
 

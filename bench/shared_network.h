@@ -13,7 +13,6 @@ class SharedNetwork : public Network {
  public:
   Port& add_port() final;
   std::span<const size_t> wait(Instant until) final;
-  Duration waited() const final { return waited_; }
 
  protected:
   SharedNetwork(size_t max_clients, size_t max_payload_bytes)
@@ -57,7 +56,6 @@ class SharedNetwork : public Network {
   size_t max_payload_bytes_;
   std::deque<Endpoint> endpoints_;
   std::vector<size_t> ready_;
-  Duration waited_{};
 };
 
 }  // namespace ikada::bench

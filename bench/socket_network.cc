@@ -40,13 +40,11 @@ class SocketNetwork final : public Network {
     const auto ns = std::max(until - since, Duration::zero()).count();
     const timespec timeout{ns / std::nano::den, ns % std::nano::den};
     const int count = epoll_pwait2(epoll_.get(), events_.data(), kMaxEvents, &timeout, nullptr);
-    waited_ += Instant::clock::now() - since;
+    if (count < kMaxEvents) note_wait(since, Instant::clock::now());
     ready_.clear();
     for (int i = 0; i < count; ++i) ready_.push_back(events_[i].data.u64);
     return ready_;
   }
-
-  Duration waited() const override { return waited_; }
 
  private:
   size_t mtu_;
@@ -54,7 +52,6 @@ class SocketNetwork final : public Network {
   std::vector<std::unique_ptr<UdpPort>> ports_;
   std::array<epoll_event, kMaxEvents> events_{};
   std::vector<size_t> ready_;
-  Duration waited_{};
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "base/random.h"
+#include "bench/client_clock.h"
 #include "bench/dataset.h"
 #include "bench/plan.h"
 #include "bench/plot.h"
@@ -61,6 +62,21 @@ TEST(Latencies, TakesNothingAndExtremes) {
   latencies.record(0ns);
   latencies.record(1000h);
   EXPECT_EQ(latencies.summarize().count, 2U);
+}
+
+TEST(ClientClock, KeepsPaceExceptWhileTheThreadIsBehind) {
+  const Instant start;
+  ClientClock clock(start);
+  clock.advance(start + 1s, start + 999ms);
+  EXPECT_EQ(clock.now(), start + 1s);
+
+  for (Instant now = start + 1s; now <= start + 1325ms; now += 1ms) clock.advance(now, start + 1s);
+  EXPECT_EQ(clock.now(), start + 1s + 5ms + 320ms / 32);
+
+  clock.advance(start + 1425ms, start + 1425ms);
+  EXPECT_EQ(clock.now(), start + 1115ms);
+  EXPECT_EQ(clock.real_time_of(start + 1120ms), start + 1430ms);
+  EXPECT_EQ(clock.real_time_of(kNever), kNever);
 }
 
 TEST(Share, ThreadsTakeEveryTurnOnceBetweenThem) {
