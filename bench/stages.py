@@ -53,7 +53,7 @@ class Run:
 
 
 def print_row(label: str, cells: Iterable[str]) -> None:
-    print(f"{label:<34}" + "".join(f"{cell:>12}" for cell in cells).rstrip())
+    print((f"{label:<34}" + "".join(f"{cell:>12}" for cell in cells)).rstrip())
 
 
 def print_latencies(runs: Sequence[Run]) -> None:

@@ -22,7 +22,7 @@ std::vector<Member> members_to_show(const Survey& survey, const std::vector<Addr
 }
 
 std::string role_of(const Member& member, const protocol::ReplicaStatus& status) {
-  const std::string role(name_of(status.role));
+  std::string role(name_of(status.role));
   if (member.seat == Seat::kVoter) return role;
   return member.seat == Seat::kLearner ? "learner"
                                        : fmt::format("{}/{}", role, name_of(member.seat));
