@@ -1,8 +1,14 @@
 #include "raft/leader.h"
 
 namespace ikada::raft {
+namespace {
 
-Leader::Leader(State& state) : state_(state), first_index_(state.log().last().index + 1) {
+constexpr Duration kFirstNudgeAfter = 2ms;
+
+}  // namespace
+
+Leader::Leader(State& state)
+    : state_(state), first_index_(state.log().last().index + 1), gate_(state.log().last().index) {
   track_members();
   // Entries of earlier terms are committed only by one of this term (Raft paper, section 5.4.2).
   if (state_.log().membership().members.empty()) {
@@ -20,6 +26,7 @@ const Progress* Leader::find(NodeId id) const {
 Index Leader::append(EntryKind kind, Bytes payload) {
   const Index index = state_.log().last().index + 1;
   state_.host.append(index, {state_.vote.term, kind, payload});
+  gate_.note_appended(payload.size());
   return index;
 }
 
@@ -67,14 +74,32 @@ void Leader::flush() {
   }
   // Reads that arrive during a round share the next one.
   const bool reads_due = state_.wanted_ticket > state_.ticket && confirmed_round_ == state_.ticket;
-  if (heartbeat_due || reads_due) begin_round();
-  for (Progress& follower : followers_) follower.send(heartbeat_due || reads_due);
+  const bool nudging = nudge_due();
+  if (heartbeat_due || nudging || gate_.is_due(state_.commit))
+    gate_.release(state_.log().last().index);
+  const bool new_round = heartbeat_due || nudging || reads_due;
+  if (new_round) begin_round();
+  for (Progress& follower : followers_) follower.send(gate_.released(), new_round);
   hand_over();
 }
 
 void Leader::advance_commit() {
   const Index stored = agreed(state_.membership(), state_.host.durable_index(), &Progress::match);
   if (stored >= first_index_) state_.commit = std::max(state_.commit, stored);
+}
+
+// While entries wait and none commits, the last datagram or its acknowledgement may have been lost.
+// An early heartbeat finds that out. Each waits twice as long as the one before.
+bool Leader::nudge_due() {
+  if (state_.commit == state_.log().last().index) return next_nudge_ = kNever, false;
+  const bool waiting_anew =
+      std::exchange(awaited_after_, state_.commit) != state_.commit || next_nudge_ == kNever;
+  if (!waiting_anew && state_.now < next_nudge_) return false;
+  nudge_patience_ = waiting_anew
+                        ? kFirstNudgeAfter
+                        : std::min(2 * nudge_patience_, state_.options.timing.election_max);
+  next_nudge_ = state_.now + nudge_patience_;
+  return !waiting_anew;
 }
 
 void Leader::begin_round() {

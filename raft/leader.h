@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "raft/gate.h"
 #include "raft/progress.h"
 #include "raft/quorum.h"
 
@@ -29,7 +30,10 @@ class Leader {
 
   // Commits, grants reads, and sends whatever is due.
   void flush();
-  Instant deadline() const { return next_heartbeat_; }
+  Instant deadline() const { return std::min(next_heartbeat_, next_nudge_); }
+
+  // Later entries are still gathering, and need not be written yet.
+  Index released() const { return gate_.released(); }
 
   // Set once it has lost its majority, or has failed to hand over a leadership it may not keep.
   bool resigned() const { return resigned_; }
@@ -61,6 +65,7 @@ class Leader {
 
   Index append(EntryKind kind, Bytes payload);
   void advance_commit();
+  bool nudge_due();
   void begin_round();
   void grant_reads();
 
@@ -74,7 +79,11 @@ class Leader {
   State& state_;
   std::vector<Progress> followers_;
   Index first_index_;
+  Gate gate_;
   Instant next_heartbeat_;
+  Instant next_nudge_ = kNever;
+  Duration nudge_patience_{};
+  Index awaited_after_;  // the commit index when that patience began
   bool resigned_ = false;
 
   uint64_t confirmed_round_ = 0;

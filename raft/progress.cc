@@ -77,7 +77,7 @@ void Progress::handle(const AppendReject& reject) {
   probing_ = probe_due_ = true;
 }
 
-void Progress::send(bool heartbeat) {
+void Progress::send(Index last, bool heartbeat) {
   const LogOutline& log = state_->log();
   repair_next_ = std::max(repair_next_, received_ + 1);
   if ((repair_next_ <= repair_last_ ? repair_next_ : next_) <= log.start().index) {
@@ -88,9 +88,8 @@ void Progress::send(bool heartbeat) {
     if (run.count == 0) break;
     repair_next_ = repair_next_ + run.count;
   }
-  while (!probing_ && next_ <= log.last().index && bytes_in_flight_ < window_.bytes() &&
-         !flights_.full()) {
-    const EntryRun run = send_entries(next_, log.last().index);
+  while (!probing_ && next_ <= last && bytes_in_flight_ < window_.bytes() && !flights_.full()) {
+    const EntryRun run = send_entries(next_, last);
     if (run.count == 0) break;
     next_ = next_ + run.count;
     flights_.push() = {next_ - 1, run.bytes.size()};

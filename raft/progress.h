@@ -30,8 +30,8 @@ class Progress {
   void handle(const AppendAck& ack);
   void handle(const AppendReject& reject);
 
-  // Sends what the window allows. With `heartbeat` it sends something even so.
-  void send(bool heartbeat);
+  // Sends what the window allows, through `last`. With `heartbeat` it sends something even so.
+  void send(Index last, bool heartbeat);
 
  private:
   struct Flight {

@@ -149,7 +149,7 @@ bool Log::write_next() {
   if (restarting()) return false;
   Batch& batch = batches_[position];
   const bool is_open = last_is_open_ && position + 1 == batches_.size();
-  if (is_open && !writes_.empty()) return false;
+  if (is_open && (!writes_.empty() || batch.previous >= held_after_)) return false;
   const std::optional<uint64_t> offset = segments_.place(batch.padded_bytes());
   if (!offset) return false;
   if (is_open) seal();

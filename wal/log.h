@@ -74,6 +74,9 @@ class Log {
   // Takes note of completed writes.
   void poll();
 
+  // An open batch that has only entries after `index` waits for more.
+  void hold_after(Index index) { held_after_ = index; }
+
   // Starts the writes that are due.
   void flush(Index commit, Instant now);
   Instant deadline() const { return control_.deadline(); }
@@ -112,6 +115,7 @@ class Log {
   size_t durable_count_;
   RingQueue<Io> writes_;
   bool last_is_open_ = false;
+  Index held_after_{UINT64_MAX};
   BatchHeader open_header_;
   Segments segments_;
 

@@ -11,7 +11,7 @@ using namespace protocol;
 constexpr size_t kApplyRunBytes = 16 * kKiB;
 
 // Bounds how long acknowledgements and heartbeats wait behind apply.
-constexpr size_t kApplyBytesPerTurn = 256 * kKiB;
+constexpr size_t kApplyBytesPerTurn = 64 * kKiB;
 
 }  // namespace
 
@@ -109,6 +109,8 @@ void Replica::replicate(Instant now) {
   log_watchdog_.observe(durable.value, durable < parts_.log.outline().last().index, now);
   parts_.raft.flush(now, {parts_.machine.applied(), parts_.restoring(), retiring_ || stalled(),
                           parts_.disk_full()});
+  const raft::Leader* leader = parts_.raft.leading();
+  parts_.log.hold_after(leader != nullptr ? leader->released() : parts_.log.outline().last().index);
   parts_.log.flush(parts_.raft.commit(), now);
   parts_.meter.replicated(parts_.raft, parts_.log.outline().last().index, durable);
 }

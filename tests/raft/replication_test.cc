@@ -30,6 +30,32 @@ TEST(Replication, MakesEveryLogOfFigure7TheLeaders) {
   EXPECT_LE(std::ranges::count_if(group.sent, &Letter::is<AppendReject>), 6);
 }
 
+TEST(Replication, GathersEntriesWhileTwoGroupsAreUncommitted) {
+  Group group(3);
+  ASSERT_TRUE(group.elect(1));
+  group[2].holds_writes = group[3].holds_writes = true;
+  group.sent.clear();
+  uint64_t last = 0;
+  for (int i = 0; i < 10; ++i) last = group.propose(1);
+  EXPECT_EQ(std::ranges::count_if(group.sent, carries_entries), 2 * 2);
+
+  group[2].holds_writes = false;
+  group.settle();
+  EXPECT_EQ(group[1].commit(), last);
+  EXPECT_EQ(std::ranges::count_if(group.sent, carries_entries), 3 * 2);
+}
+
+TEST(Replication, RepairsALostLastAppendLongBeforeTheNextHeartbeat) {
+  Group group(3, {.heartbeat = 1s, .election_min = 2s, .election_max = 2500ms});
+  ASSERT_TRUE(group.elect(1));
+  group.drops = carries_entries;
+  const uint64_t index = group.propose(1);
+  ASSERT_LT(group[1].commit(), index);
+  group.drops = nullptr;
+  group.run_for(5ms);
+  EXPECT_EQ(group[1].commit(), index);
+}
+
 // Figure 8 (c): server 1 leads again, and its entry of term 2 has just reached a majority.
 void reach_figure_8c(Group& group) {
   group.give_log(1, {1, 2});
