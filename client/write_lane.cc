@@ -69,10 +69,23 @@ void WriteLane::send(Instant now) {
     if (request.done) continue;
     const Transport& transport = router_.transport();
     if (transport.backlogged() || !transport.has_room(request.body.size() + kKiB)) return;
+    if (is_still_filling(cursor_)) {
+      if (last_unfilled_.front() >= floor_) return;
+      std::shift_left(last_unfilled_.begin(), last_unfilled_.end(), 1);
+      last_unfilled_.back() = sequence_at(cursor_);
+    }
     if (!awaits_answer()) quiet_since_ = now;
     bytes_in_flight_ += request.body.size();
     transmit(cursor_, *leader, now);
   }
+}
+
+// Such a request leaves at once unless several like it are unanswered. So a trickle of writes is
+// not delayed, and a stream does not cost a datagram each.
+bool WriteLane::is_still_filling(size_t position) const {
+  const WriteRequest& request = requests_[position];
+  return options_.batch && position + 1 == requests_.size() && !request.ever_sent &&
+         !request.alone && request.body.size() < max_body_bytes_;
 }
 
 void WriteLane::open_session(Address leader, Instant now) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "base/random.h"
 #include "base/ring_queue.h"
 #include "client/pacer.h"
@@ -36,6 +38,7 @@ class WriteLane {
 
   Instant silence_at() const;
 
+  bool is_still_filling(size_t position) const;
   void open_session(Address leader, Instant now);
   void transmit(size_t position, Address leader, Instant now);
   void rewind();
@@ -64,6 +67,8 @@ class WriteLane {
   size_t cursor_ = 0;   // the requests before this position are in flight or done
   size_t bytes_queued_ = 0;
   size_t bytes_in_flight_ = 0;
+  std::array<uint64_t, 4>
+      last_unfilled_{};  // the sequence numbers of the latest requests that left early
   ResultView result_;
   uint64_t next_attempt_ = 1;
   uint64_t first_attempt_since_rewind_ = 0;

@@ -20,6 +20,18 @@ TEST(Client, PacksWaitingOperationsIntoOneEntry) {
   EXPECT_EQ(s.safety.committed(), before + 1);
 }
 
+TEST(Client, GathersAStreamOfWritesThatEachCameAlone) {
+  Scenario s;
+  s.add("n");
+  const Index before = s.safety.committed();
+  for (int i = 0; i < 50; ++i) {
+    s.begin(protocol::Add{"n", 1});
+    s.client.core().flush();
+  }
+  EXPECT_EQ(s.add("n").sum, 52);
+  EXPECT_EQ(s.safety.committed(), before + 4 + 1);
+}
+
 TEST(Client, KeepsPipelinedWritesInOrderAndOnceThroughABadNetwork) {
   for_seeds(10, [](Random& random) {
     Scenario s(3, random.next());
