@@ -9,7 +9,8 @@ namespace {
 
 using enum Frame::State;
 
-constexpr size_t kMaxLoads = 128;
+constexpr size_t kMaxLoads = 256;
+constexpr size_t kTouchesPerTurn = 8;
 
 // The share of frames that is kept clean or free, so that a read seldom waits for a write.
 constexpr size_t kSpareShare = 4;
@@ -37,7 +38,7 @@ BufferPool::BufferPool(File& file, Allocator& allocator, size_t frames, Generati
 Frame* BufferPool::miss(PageRef ref, const Frame* known) {
   // Raised only now: a page that was freed while it was being read may rightly hold other bytes.
   if (known != nullptr && known->state == kDamaged) throw file_.damage_at(file_offset_of(ref.page));
-  if (known != nullptr || loads_in_flight_ == loads_.size() || !evict_for(1)) return nullptr;
+  if (known != nullptr || reads_are_saturated() || !evict_for(1)) return nullptr;
 
   Frame& frame = take_free();
   frame.ref = ref;
@@ -70,6 +71,7 @@ Frame& BufferPool::take_free() {
   Frame& frame = free_.front();
   free_.pop_front();
   frame.referenced = frame.retired = false;
+  touched_ = std::max<size_t>(touched_, &frame - frames_.data() + 1);
   return frame;
 }
 
@@ -152,6 +154,14 @@ void BufferPool::poll() {
     ++counts_.pages_written;
     settle(frame, kClean);
   });
+}
+
+void BufferPool::touch_ahead() {
+  if (!frozen_pages_are_written()) return;
+  for (size_t n = 0; n < kTouchesPerTurn && touched_ < frames_.size(); ++n) {
+    if (free_.size() - (frames_.size() - touched_) >= dirty_.size()) return;
+    *frames_[touched_++].page = 0;
+  }
 }
 
 void BufferPool::write_back() {

@@ -84,11 +84,18 @@ class BufferPool {
   Generation freeze() { return frozen_through_ = newest_; }
   bool frozen_pages_are_written() const;
 
+  // Whether a miss would have to wait even to start its read.
+  bool reads_are_saturated() const { return loads_in_flight_ == loads_.size(); }
+
   Generation newest() const { return newest_; }
   size_t dirty_pages() const { return dirty_.size(); }
 
   // Starts to write the frozen pages, and enough others to keep some frames clean.
   void write_back();
+
+  // Has the kernel back a few more frames, until there is one to spare for each dirty page. A
+  // checkpoint may need that many at once, and would stall the worker on page faults.
+  void touch_ahead();
 
   // Takes in finished reads and writes.
   void poll();
@@ -135,8 +142,9 @@ class BufferPool {
   std::pmr::vector<Table::bucket_type> buckets_;
   Table table_;
   FrameList free_;
-  FrameList clean_;  // evicted from the front, after a second chance
-  FrameList dirty_;  // by generation
+  FrameList clean_;     // evicted from the front, after a second chance
+  FrameList dirty_;     // by generation
+  size_t touched_ = 0;  // the frames from here on have never been used, and are last in `free_`
 
   std::vector<Load> loads_;
   size_t loads_in_flight_ = 0;

@@ -36,11 +36,14 @@ class Editor {
     return tree_.reader().scan(tree_.root(), {begin.bytes(), end.bytes(), false, false}, visit);
   }
 
-  [[nodiscard]] bool put(Keyspace keyspace, Bytes key, Bytes value, const Sighting& guess = {}) {
-    const TreeKey tree_key(keyspace, key);
-    if (!preserve(keyspace, tree_key.bytes())) return false;
+  [[nodiscard]] bool put(Keyspace keyspace, Bytes key, Bytes value) {
+    return put(keyspace, Lookup{TreeKey(keyspace, key).bytes()}, value);
+  }
+
+  [[nodiscard]] bool put(Keyspace keyspace, const Lookup& lookup, Bytes value) {
+    if (!preserve(keyspace, lookup.key)) return false;
     const uint64_t keys_before = tree_.root().keys;
-    if (!tree_.put(tree_key.bytes(), {ledger_.version + 1, value}, guess)) return false;
+    if (!tree_.put(lookup.key, {ledger_.version + 1, value}, lookup.reached)) return false;
     count_system_keys(keyspace, keys_before);
     return true;
   }

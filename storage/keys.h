@@ -24,6 +24,9 @@ class TreeKey {
     store(to, __builtin_bswap32(keyspace.value));
     return {to, copy_bytes(to + sizeof keyspace, key)};
   }
+  static Keyspace keyspace_of(Bytes tree_key) {
+    return {__builtin_bswap32(load<uint32_t>(tree_key.begin()))};
+  }
   static Bytes user_part(Bytes tree_key) { return tree_key.substr(sizeof(Keyspace)); }
 
  private:
@@ -51,6 +54,15 @@ struct Lookup {
 class KeyBatch {
  public:
   std::span<Lookup> lookups() { return lookups_; }
+
+  // The lookup at `position`, if there is one and it is for this key.
+  const Lookup* match(size_t position, Keyspace keyspace, Bytes key) const {
+    if (position >= lookups_.size()) return nullptr;
+    const Lookup& lookup = lookups_[position];
+    const bool same = TreeKey::keyspace_of(lookup.key) == keyspace &&
+                      std::is_eq(compare_keys(TreeKey::user_part(lookup.key), key));
+    return same ? &lookup : nullptr;
+  }
 
   void clear() {
     lookups_.clear();

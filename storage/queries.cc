@@ -12,7 +12,8 @@ constexpr size_t kMaxSkippedKeys = 4096;
 
 }  // namespace
 
-std::optional<ReadReply> Queries::answer(const View& view, const Read& read) {
+std::optional<ReadReply> Queries::answer(const View& view, const Read& read, OnMiss on_miss) {
+  on_miss_ = on_miss;
   answers_.clear();
   operations_ = std::holds_alternative<Scan>(read.query) ? 1 : 0;
   const bool complete =
@@ -25,7 +26,7 @@ std::optional<ReadReply> Queries::answer(const View& view, const Read& read) {
 bool Queries::fill(const View& view, Keyspace keyspace, const Get& get) {
   keys_.clear();
   for (Bytes rest = get.keys.bytes; !rest.empty();) keys_.add(keyspace, take_front<Bytes>(rest));
-  reader_.prefetch(view.root, keys_);
+  if (!reader_.prefetch(view.root, keys_) && on_miss_ == OnMiss::kWaitForAll) return false;
   for (const Lookup& lookup : keys_.lookups()) {
     if (answers_.size() >= kFullReplyBytes) return false;
     std::optional<Value> value = reader_.get(view.root, lookup);

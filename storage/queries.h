@@ -18,9 +18,13 @@ class Queries {
  public:
   explicit Queries(TreeReader& reader) : reader_(reader) {}
 
+  // What a Get does when some of its leaves are still on the disk.
+  enum class OnMiss : uint8_t { kAnswerTheFirst, kWaitForAll };
+
   // The reply, valid until the next call, or nothing while pages are being read. A reply stops
-  // early rather than grow large or wait with answers in hand. Throws Damage.
-  std::optional<protocol::ReadReply> answer(const View& view, const protocol::Read& read);
+  // early rather than grow large. Throws Damage.
+  std::optional<protocol::ReadReply> answer(const View& view, const protocol::Read& read,
+                                            OnMiss on_miss = OnMiss::kAnswerTheFirst);
 
   // How many operations the last reply answers: each key of a Get, or one Scan.
   size_t operations() const { return operations_; }
@@ -33,6 +37,7 @@ class Queries {
                  const TreeReader::Visitor& visit);
 
   TreeReader& reader_;
+  OnMiss on_miss_ = OnMiss::kAnswerTheFirst;
   KeyBatch keys_;
   protocol::KeySpan span_;
   std::string last_skipped_;

@@ -187,11 +187,11 @@ bool StateMachine::answer(const OperationResult& result) {
 
 bool StateMachine::execute(const Put& put) {
   if (write_->disk_full) return answer(Declined::kDiskFull);
-  const std::span<Lookup> upcoming = upcoming_.lookups();
-  const Sighting guess =
-      next_upcoming_ < upcoming.size() ? upcoming[next_upcoming_].reached : Sighting{};
-  return editor_.put(write_->keyspace, put.key, put.value, guess) &&
-         answer(Written{editor_.commit()});
+  const Keyspace keyspace = write_->keyspace;
+  const Lookup* prefetched = upcoming_.match(next_upcoming_, keyspace, put.key);
+  const bool done = prefetched != nullptr ? editor_.put(keyspace, *prefetched, put.value)
+                                          : editor_.put(keyspace, put.key, put.value);
+  return done && answer(Written{editor_.commit()});
 }
 
 bool StateMachine::execute(const Delete& erase) {

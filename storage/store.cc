@@ -108,6 +108,7 @@ void Store::finish_growing(Instant now) {
 
 void Store::flush(Instant now) {
   pool_.write_back();
+  pool_.touch_ahead();
   if (allocator_.available() >= spare_pages_ + sought_pages_) sought_pages_ = 0;
   if (growing_to_ == 0 && allocator_.available() < spare_pages_ + sought_pages_ &&
       now >= retry_growth_at_) {

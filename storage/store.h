@@ -33,6 +33,7 @@ class Store {
 
   const Checkpoint& checkpoint() const { return *checkpointer_.current(); }
   bool checkpointing() const { return checkpointer_.busy(); }
+  bool reads_are_saturated() const { return pool_.reads_are_saturated(); }
   uint64_t file_bytes() const { return allocator_.capacity() * kPageBytes; }
   size_t dirty_bytes() const { return pool_.dirty_pages() * kPageBytes; }
   const PoolCounts& pool_counts() const { return pool_.counts(); }

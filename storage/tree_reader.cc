@@ -91,12 +91,13 @@ void TreeReader::read_ahead(Node parent, size_t first_branch, bool reverse) {
   for (size_t i = 0; i < count; ++i) pool_.fetch(refs[i]);
 }
 
-void TreeReader::prefetch(const Root& root, KeyBatch& batch) {
+bool TreeReader::prefetch(const Root& root, KeyBatch& batch) {
   const std::span<Lookup> all = batch.lookups();
-  if (all.size() == 1) return;
+  if (all.size() == 1 || root.height == 0) return true;
   for (size_t first = 0; first < all.size(); first += kPrefetchGroup) {
     prefetch_group(root, all.subspan(first, std::min(all.size() - first, kPrefetchGroup)));
   }
+  return std::ranges::none_of(all, [](const Lookup& lookup) { return !lookup.reached.ref; });
 }
 
 // Walks the keys down together. Each pass does one thing for all of them, so that none waits for

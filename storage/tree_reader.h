@@ -62,8 +62,8 @@ class TreeReader {
   ScanEnd scan(const Root& root, const Range& range, const Visitor& visit);
 
   // Brings the keys' leaves closer, all at once: from the disk to the pool, or from there to the
-  // processor's cache.
-  void prefetch(const Root& root, KeyBatch& batch);
+  // processor's cache. Returns false if it found some page missing.
+  bool prefetch(const Root& root, KeyBatch& batch);
 
   // For a key that was prefetched under this root, which has not changed since.
   std::optional<Value> get(const Root& root, const Lookup& lookup);

@@ -151,7 +151,8 @@ void UringDisk::enqueue(Operation& operation) {
   switch (operation.kind) {
     using enum Operation::Kind;
     case kRead:
-      io_uring_prep_readv(entry, file, operation.buffers.data(), count, operation.offset);
+      io_uring_prep_read(entry, file, operation.buffers.front().iov_base,
+                         static_cast<unsigned>(operation.size), operation.offset);
       break;
     case kWrite:
     case kSyncedWrite:

@@ -8,6 +8,10 @@ using namespace protocol;
 // By then the client has asked again, or gone.
 constexpr Duration kPatience = 1s;
 
+// An answer in parts costs a round trip each. But a small pool may never hold all the pages at
+// once.
+constexpr Duration kPatienceForAllPages = 5ms;
+
 constexpr size_t kMaxAnswersPerTurn = 128;
 
 // More, and they could evict each other's pages before using them.
@@ -52,6 +56,8 @@ bool Reads::serve(RingQueue<Waiting>& queue, Instant now) {
     if (&queue == &linearizable_ && !is_ready(waiting)) break;
     try_to_answer(waiting, now);
     ++(waiting.done ? answered : blocked);
+    // Those behind would walk the tree only to miss as well.
+    if (!waiting.done && parts_.store.reads_are_saturated()) break;
   }
   for (; !queue.empty(); queue.pop()) {
     if (queue.front().done) continue;
@@ -91,10 +97,13 @@ void Reads::try_to_answer(Waiting& waiting, Instant now) {
   // No snapshot can be taken until the rebuild is over. The client will ask again.
   if (read.opens && parts_.store.rebuilding()) return void(waiting.done = true);
   const std::optional<storage::View> view = view_for(read, now);
+  using enum storage::Queries::OnMiss;
+  const auto on_miss = now < waiting.patient_until ? kWaitForAll : kAnswerTheFirst;
   const std::optional<ReadReply> reply =
-      view ? queries_.answer(*view, read) : ReadReply{read.id, Extent::kSnapshotGone};
+      view ? queries_.answer(*view, read, on_miss) : ReadReply{read.id, Extent::kSnapshotGone};
   if (!reply) {
     waiting.blocked_at = parts_.store.events();
+    waiting.patient_until = std::min(waiting.patient_until, now + kPatienceForAllPages);
     return;
   }
   waiting.done = parts_.peers.reply(waiting.client, *reply);

@@ -26,6 +26,7 @@ class Reads {
     uint64_t ticket = 0;
     std::optional<Index> index;
     std::optional<uint64_t> blocked_at;  // the store's events() when a page was missing
+    Instant patient_until = kNever;      // counted from the first time that one was
     size_t reply_bytes = 0;              // of a reply that the transport had no room for
     bool done = false;
   };

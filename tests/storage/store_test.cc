@@ -41,6 +41,50 @@ void change_at_random(Rig& rig, Contents& model, const Keys& keys, Random& rando
   }
 }
 
+TEST(Tree, ComparesKeysAsBytes) {
+  for_seeds(20'000, [](Random& random) {
+    const auto change_a_byte = [&](std::string key) {
+      if (!key.empty()) key[random.below(key.size())] = static_cast<char>(random.next());
+      return key;
+    };
+    const std::string stem = random_bytes(random, 26);
+    const std::string left = stem.substr(0, random.below(stem.size()));
+    const std::string right = change_a_byte(stem).substr(0, random.below(stem.size()));
+    ASSERT_EQ(compare_keys(left, right), left <=> right);
+  });
+}
+
+// Each change makes the places that were found for the rest of its batch more stale.
+TEST(Tree, AgreesWithAMapWhenItUsesPrefetchedPlaces) {
+  for_seeds(30, [](Random& random) {
+    Rig rig(random.next(), random.chance(0.5) ? 64 : 2048);
+    Tree& tree = rig.store->tree();
+    const Keys keys(random);
+    Contents model;
+    KeyBatch batch;
+    for (int round = 0; round < 30; ++round) {
+      batch.clear();
+      for (int i = 0; i < 100; ++i) batch.add({}, keys.draw(random).substr(0, kMaxKeyBytes));
+      tree.reader().prefetch(tree.root(), batch);
+      for (const Lookup& lookup : batch.lookups()) {
+        std::optional<Value> found;
+        rig.until([&] { return (found = tree.reader().get(tree.root(), lookup)).has_value(); });
+        const auto expected = model.find(std::string(lookup.key));
+        ASSERT_EQ(found->if_exists(),
+                  expected == model.end() ? std::nullopt : std::optional<Bytes>(expected->second));
+      }
+      for (const Lookup& lookup : batch.lookups()) {
+        if (random.chance(0.2)) change_at_random(rig, model, keys, random, 0.2);
+        const Bytes value = model[std::string(lookup.key)] =
+            random_bytes(random, 8 * random.below(3));
+        rig.until([&] { return tree.put(lookup.key, {Version{1}, value}, lookup.reached); });
+      }
+      ASSERT_EQ(tree.root().keys, model.size());
+    }
+    for (const auto& [key, value] : model) ASSERT_EQ(rig.get(key), value);
+  });
+}
+
 TEST(Tree, AgreesWithAMapWhileItGrowsFarPastThePoolAndShrinksToNothing) {
   for_seeds(40, [](Random& random) {
     Rig rig(random.next());
