@@ -26,7 +26,8 @@ ClientPool::ClientPool(const ClientSettings& settings, const NetworkMaker& make_
       is_touched_(count),
       deadlines_(count, kNever) {
   const std::vector<Address> nodes = client::checked_nodes(settings);
-  const link::LinkOptions link = client::link_options(settings, clock_);
+  link::LinkOptions link = client::link_options(settings, clock_);
+  link.cipher = link::fast_cipher;
   const client::LaneOptions lanes{
       .timeout = settings.timeout,
       .keyspace = {settings.keyspace},

@@ -1,6 +1,6 @@
 #include "bench/dpdk_host.h"
 
-#include "base/io/this_thread.h"
+#include "base/io/waiter.h"
 #include "bench/shared_network.h"
 #include "cli/exit.h"
 #include "cli/node_options.h"
@@ -27,18 +27,21 @@ class StackNetwork final : public SharedNetwork {
   void flush() override { stack_.flush(); }
 
   void receive_burst() override {
-    for (const dpdk::Udp& udp : stack_.receive()) {
+    const auto burst = stack_.receive();
+    if (!burst.empty() && !spins_) waiter_.worked(Instant::clock::now());
+    for (const dpdk::Udp& udp : burst) {
       deliver(udp.to.port - first_port_, {udp.from, udp.payload});
     }
   }
 
-  void idle(Duration quiet, Duration patience) override {
-    if (!spins_) pause_polling({}, quiet, patience);
+  void idle(Instant until) override {
+    if (!spins_) waiter_.wait({}, until);
   }
 
   dpdk::IpStack& stack_;
   uint16_t first_port_;
   bool spins_;
+  Waiter waiter_;
 };
 
 }  // namespace

@@ -14,6 +14,10 @@ using Verdict = Operations::Verdict;
 // Answers come in bursts, and reading the clock for each would cost as much as handling it.
 constexpr size_t kAnswersPerClockReading = 128;
 
+// Waking more often than this would take a whole core, and what falls due meanwhile is timed from
+// when it was due all the same.
+constexpr Duration kShortestSleep = 100us;
+
 // What was due just before the end of an open loop may still start this long after it.
 constexpr Duration kGrace = 10ms;
 
@@ -102,8 +106,8 @@ class Driver {
 
   // When there is next something to do, short of an answer.
   Instant next_wake() const {
-    return std::min(
-        {second_ends_, now_ < end_ ? end_ : kNever, idle_.empty() ? kNever : next_due()});
+    return std::min({second_ends_, now_ < end_ ? end_ : kNever,
+                     idle_.empty() ? kNever : std::max(next_due(), now_ + kShortestSleep)});
   }
 
   // Returns whether the run goes on.

@@ -109,9 +109,9 @@ class LoopbackNetwork final : public SharedNetwork {
     }
   }
 
-  void idle(Duration /*quiet*/, Duration patience) override {
+  void idle(Instant until) override {
     pollfd readable{socket_.get(), POLLIN, 0};
-    sleep_on({&readable, 1}, patience);
+    sleep_on({&readable, 1}, until - Instant::clock::now());
   }
 
   Descriptor socket_;

@@ -33,7 +33,7 @@ std::span<const size_t> SharedNetwork::wait(Instant until) {
   const Instant since = Instant::clock::now();
   Instant now = since;
   for (; ready_.empty() && now < until; receive_burst()) {
-    idle(now - since, until - now);
+    idle(until);
     now = Instant::clock::now();
   }
   note_wait(since, now);

@@ -48,9 +48,8 @@ class SharedNetwork : public Network {
   // Calls deliver() for what has arrived.
   virtual void receive_burst() = 0;
 
-  // Returns when something may have arrived, and after `patience` at the latest. Nothing has
-  // arrived for `quiet`.
-  virtual void idle(Duration quiet, Duration patience) = 0;
+  // Returns when something may have arrived, and by `until` at the latest.
+  virtual void idle(Instant until) = 0;
 
   size_t max_clients_;
   size_t max_payload_bytes_;

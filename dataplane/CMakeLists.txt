@@ -10,7 +10,8 @@ add_subdirectory(dpdk)
 add_library(ikada_node node.cc node_files.cc node_log.cc)
 target_compile_definitions(ikada_node PRIVATE IKADA_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ikada_node PUBLIC ikada_base ikada_link
-                      PRIVATE ikada_dataplane ikada_dpdk ikada_uring spdlog::spdlog)
+                      PRIVATE ikada_dataplane ikada_dpdk ikada_fast_cipher ikada_uring
+                              spdlog::spdlog)
 
 pkg_check_modules(systemd REQUIRED IMPORTED_TARGET libsystemd)
 target_link_libraries(ikada_node PRIVATE PkgConfig::systemd)

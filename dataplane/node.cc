@@ -6,6 +6,7 @@
 
 #include "base/io/this_thread.h"
 #include "base/io/udp_port.h"
+#include "base/io/waiter.h"
 #include "dataplane/dpdk/drivers.h"
 #include "dataplane/dpdk/open_port.h"
 #include "dataplane/node_files.h"
@@ -33,6 +34,7 @@ link::LinkOptions link_options(const NodeSettings& settings, link::KeyMailbox& n
           .keys = settings.keys,
           .self = settings.address,
           .max_clients = link_table_bytes(settings.memory_bytes) / link::kClientLinkBytes,
+          .cipher = link::fast_cipher,
           .new_keys = [&new_keys](bool /*unanswered*/) { return new_keys.take(); }};
 }
 
@@ -98,19 +100,9 @@ class Node {
       report.cpu_time = thread_cpu_time();
     });
     if (settings_.core) return;
-    if (busy) {
-      last_busy_ = worker_.last_turn();
-    } else {
-      sleep();
-    }
-  }
-
-  void sleep() {
-    const Instant now = clock_.now();
-    const Duration patience = worker_.deadline() - now;
+    if (busy) return waiter_.worked(worker_.last_turn());
     std::array<pollfd, 2> waits{{{port_.descriptor(), POLLIN, 0}, {disk_.descriptor(), POLLIN, 0}}};
-    if (port_.descriptor() < 0) return pause_polling(waits, now - last_busy_, patience);
-    sleep_on(waits, patience);
+    waiter_.wait(waits, worker_.deadline());
   }
 
   // Stays until the successor leads, since it may need this node's vote.
@@ -132,7 +124,7 @@ class Node {
   const Clock& clock_;
   Worker worker_;
   NodeLog log_;
-  Instant last_busy_;
+  Waiter waiter_;
 };
 
 }  // namespace

@@ -7,7 +7,6 @@
 #include <string>
 
 #include "base/error.h"
-#include "base/io/descriptor.h"
 #include "base/time.h"
 
 namespace ikada {
@@ -19,19 +18,6 @@ namespace ikada {
   if (sched_setaffinity(0, sizeof cores, &cores) == 0) return {};
   return fail("cannot pin a thread to core " + std::to_string(core) + ": " + errno_text(errno) +
               "; choose a core that this machine has and this process may use");
-}
-
-// How a thread that shares its core waits for a port that cannot wake it, when that port has been
-// `quiet` for so long. While traffic flows it only yields: threads that nap look light to the
-// scheduler, which then piles them onto one core and leaves another idle.
-inline void pause_polling(std::span<pollfd> waits, Duration quiet, Duration patience) {
-  constexpr Duration kQuietAfter = 5ms;
-  constexpr Duration kNap = 500us;
-  if (quiet < kQuietAfter) {
-    sched_yield();
-  } else {
-    sleep_on(waits, std::min(patience, kNap));
-  }
 }
 
 inline Duration thread_cpu_time() {

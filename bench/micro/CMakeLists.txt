@@ -3,7 +3,7 @@ find_package(benchmark REQUIRED)
 
 add_executable(ikada-micro main.cc scratch.cc checksum.cc seal.cc frames.cc ip.cc raft.cc log.cc
                            tree.cc tree_ikada.cc)
-target_link_libraries(ikada-micro PRIVATE ikada_ip ikada_link ikada_raft ikada_storage ikada_uring
+target_link_libraries(ikada-micro PRIVATE ikada_ip ikada_link ikada_raft ikada_fast_cipher ikada_storage ikada_uring
                                           ikada_wal benchmark::benchmark)
 
 if(IKADA_PEERS)

@@ -7,17 +7,13 @@
 #include <openssl/rand.h>
 
 #include "base/assert.h"
+#include "protocol/link/cipher.h"
 
 namespace ikada::link {
 namespace {
 
 template <class T>
 using Owned = std::unique_ptr<T, void (*)(T*)>;
-
-const unsigned char* raw(Bytes bytes) {
-  return reinterpret_cast<const unsigned char*>(bytes.data());
-}
-unsigned char* raw(char* bytes) { return reinterpret_cast<unsigned char*>(bytes); }
 
 // With valid arguments, these calls fail only if OpenSSL is broken or memory has run out.
 void must(int result) { IKADA_ASSERT(result == 1); }
@@ -55,6 +51,41 @@ std::array<OSSL_PARAM, 2> tag_parameter(char* tag) {
           OSSL_PARAM_construct_end()};
 }
 
+class OpensslCipher final : public Cipher {
+ public:
+  explicit OpensslCipher(const Secret& key) {
+    must(EVP_EncryptInit_ex2(context_.get(), gcm_algorithm(), raw(key.view()), nullptr, nullptr));
+  }
+
+ private:
+  void encrypt(Iv iv, Bytes associated, Bytes plain, char* to) override {
+    transform(true, iv, associated, plain, to);
+    char* tag = to + plain.size();
+    int written = 0;
+    must(EVP_EncryptFinal_ex(context_.get(), raw(tag), &written));
+    must(EVP_CIPHER_CTX_get_params(context_.get(), tag_parameter(tag).data()));
+  }
+
+  bool decrypt(Iv iv, Bytes associated, Bytes text, Tag tag, char* to) override {
+    transform(false, iv, associated, text, to);
+    must(EVP_CIPHER_CTX_set_params(context_.get(), tag_parameter(tag.data()).data()));
+    int written = 0;
+    return EVP_DecryptFinal_ex(context_.get(), raw(tag.data()), &written) == 1;
+  }
+
+  void transform(bool encrypt, Iv iv, Bytes associated, Bytes input, char* to) {
+    must(EVP_CipherInit_ex2(context_.get(), nullptr, nullptr, raw(iv.data()), encrypt ? 1 : 0,
+                            nullptr));
+    int written = 0;
+    must(EVP_CipherUpdate(context_.get(), nullptr, &written, raw(associated),
+                          static_cast<int>(associated.size())));
+    must(EVP_CipherUpdate(context_.get(), raw(to), &written, raw(input),
+                          static_cast<int>(input.size())));
+  }
+
+  Owned<EVP_CIPHER_CTX> context_ = own(EVP_CIPHER_CTX_new(), EVP_CIPHER_CTX_free);
+};
+
 }  // namespace
 
 Secret::~Secret() { OPENSSL_cleanse(bytes.data(), bytes.size()); }
@@ -87,38 +118,8 @@ bool equal_in_constant_time(Bytes left, Bytes right) {
   return left.size() == right.size() && CRYPTO_memcmp(left.data(), right.data(), left.size()) == 0;
 }
 
-Cipher::Cipher(const Secret& key) : context_(own(EVP_CIPHER_CTX_new(), EVP_CIPHER_CTX_free)) {
-  must(EVP_EncryptInit_ex2(context_.get(), gcm_algorithm(), raw(key.view()), nullptr, nullptr));
-}
-
-void Cipher::transform(bool encrypt, uint64_t nonce, Bytes associated, Bytes input, char* to) {
-  std::array<char, 12> iv{};  // four zeros, then the nonce big-endian (Noise, section 12.4)
-  store(&iv[4], __builtin_bswap64(nonce));
-  must(EVP_CipherInit_ex2(context_.get(), nullptr, nullptr, raw(iv.data()), encrypt ? 1 : 0,
-                          nullptr));
-  int written = 0;
-  must(EVP_CipherUpdate(context_.get(), nullptr, &written, raw(associated),
-                        static_cast<int>(associated.size())));
-  must(EVP_CipherUpdate(context_.get(), raw(to), &written, raw(input),
-                        static_cast<int>(input.size())));
-}
-
-char* Cipher::seal(uint64_t nonce, Bytes associated, Bytes plain, char* to) {
-  transform(true, nonce, associated, plain, to);
-  char* tag = to + plain.size();
-  int written = 0;
-  must(EVP_EncryptFinal_ex(context_.get(), raw(tag), &written));
-  must(EVP_CIPHER_CTX_get_params(context_.get(), tag_parameter(tag).data()));
-  return tag + kTagBytes;
-}
-
-bool Cipher::open(uint64_t nonce, Bytes associated, Bytes sealed, char* to) {
-  if (sealed.size() < kTagBytes) return false;
-  transform(false, nonce, associated, sealed.substr(0, sealed.size() - kTagBytes), to);
-  auto tag = load<std::array<char, kTagBytes>>(sealed.end() - kTagBytes);
-  must(EVP_CIPHER_CTX_set_params(context_.get(), tag_parameter(tag.data()).data()));
-  int written = 0;
-  return EVP_DecryptFinal_ex(context_.get(), raw(tag.data()), &written) == 1;
+std::unique_ptr<Cipher> openssl_cipher(const Secret& key) {
+  return std::make_unique<OpensslCipher>(key);
 }
 
 KeyPair::KeyPair(const Secret& private_key)

@@ -11,13 +11,11 @@
 
 #include "base/bytes.h"
 
-struct evp_cipher_ctx_st;
 struct evp_pkey_st;
 
 namespace ikada::link {
 
 constexpr size_t kSecretBytes = 32;
-constexpr size_t kTagBytes = 16;
 
 // A key or a hash. It is wiped when it dies.
 struct Secret {
@@ -37,22 +35,11 @@ Secret hmac_sha256(const Secret& key, std::initializer_list<Bytes> parts);
 
 bool equal_in_constant_time(Bytes left, Bytes right);
 
-// AES-256-GCM under one key, whose schedule is computed once.
-class Cipher {
- public:
-  explicit Cipher(const Secret& key);
-
-  // Writes `plain` encrypted, then the tag. Returns the end. A nonce must never be used twice.
-  char* seal(uint64_t nonce, Bytes associated, Bytes plain, char* to);
-
-  // Writes kTagBytes fewer bytes than `sealed` has. They mean nothing unless it returns true.
-  [[nodiscard]] bool open(uint64_t nonce, Bytes associated, Bytes sealed, char* to);
-
- private:
-  void transform(bool encrypt, uint64_t nonce, Bytes associated, Bytes input, char* to);
-
-  std::unique_ptr<evp_cipher_ctx_st, void (*)(evp_cipher_ctx_st*)> context_;
-};
+// Bytes as C libraries take them.
+inline const unsigned char* raw(Bytes bytes) {
+  return reinterpret_cast<const unsigned char*>(bytes.data());
+}
+inline unsigned char* raw(char* bytes) { return reinterpret_cast<unsigned char*>(bytes); }
 
 // An X25519 key pair.
 class KeyPair {

@@ -9,8 +9,12 @@ namespace ikada::link {
 // given to a second Link that sends, so no nonce repeats under them.
 class Link {
  public:
-  Link(LinkId id, const Key& key, const TrafficKeys& keys)
-      : id_(id), key_(key.id()), role_(key.role()), out_(keys.sending), in_(keys.receiving) {}
+  Link(LinkId id, const Key& key, const TrafficKeys& keys, CipherMaker make_cipher)
+      : id_(id),
+        key_(key.id()),
+        role_(key.role()),
+        out_(make_cipher(keys.sending)),
+        in_(make_cipher(keys.receiving)) {}
 
   LinkId id() const { return id_; }
   KeyId key() const { return key_; }
@@ -23,14 +27,14 @@ class Link {
   Bytes seal(Bytes payload, char* to) {
     const DataHeader header{.link = id_, .counter = next_counter_++};
     store(to, header);
-    return {to, out_.seal(header.counter, bytes_of(header), payload, to + sizeof header)};
+    return {to, out_->seal(header.counter, bytes_of(header), payload, to + sizeof header)};
   }
 
   // Writes the payload and returns it, if `data` is this link's, authentic and new.
   [[nodiscard]] std::optional<Bytes> open(const Data& data, char* to) {
     const DataHeader& header = data.header;
     if (header.link != id_ || !window_.is_fresh(header.counter) ||
-        !in_.open(header.counter, bytes_of(header), data.sealed, to)) {
+        !in_->open(header.counter, bytes_of(header), data.sealed, to)) {
       return std::nullopt;
     }
     window_.record(header.counter);
@@ -43,8 +47,8 @@ class Link {
   LinkId id_;
   KeyId key_;
   Authority role_;
-  Cipher out_;
-  Cipher in_;
+  std::unique_ptr<Cipher> out_;
+  std::unique_ptr<Cipher> in_;
   uint64_t next_counter_ = 0;
   ReplayWindow window_;
 };

@@ -35,7 +35,7 @@ std::optional<Lobby::Admitted> Lobby::admit(const Data& data, const Keyring& key
   const Key* key = find_key(keys, seat.key);
   if (!seat.keys || seat.welcome.link != data.header.link || key == nullptr) return std::nullopt;
 
-  auto link = std::make_unique<Link>(seat.welcome.link, *key, *seat.keys);
+  auto link = std::make_unique<Link>(seat.welcome.link, *key, *seat.keys, make_cipher_);
   const std::optional<Bytes> payload = link->open(data, to);
   if (!payload) return std::nullopt;
   // A second Link with these keys would repeat the nonces of the first.

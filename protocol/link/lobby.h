@@ -12,7 +12,8 @@ namespace ikada::link {
 class Lobby {
  public:
   // At most one Diffie-Hellman in each `pace`, apart from a short burst.
-  Lobby(size_t seats, Duration pace) : capacity_(seats), pace_(pace) {}
+  Lobby(size_t seats, Duration pace, CipherMaker make_cipher)
+      : capacity_(seats), pace_(pace), make_cipher_(make_cipher) {}
 
   // For a Hello whose stamp holds. A repeat gets the same Welcome at no cost, or none once its link
   // has been established.
@@ -41,6 +42,7 @@ class Lobby {
 
   size_t capacity_;
   Duration pace_;
+  CipherMaker make_cipher_;
   Instant busy_until_;
   std::vector<Seat> seats_;  // a link's id, modulo the capacity, is its position
   size_t next_seat_ = 0;

@@ -45,14 +45,14 @@ void Transcript::mix_key(Bytes material) {
 
 std::string Transcript::encrypt(Bytes payload) {
   std::string sealed(payload.size() + kTagBytes, 0);
-  Cipher(key_).seal(0, hash_.view(), payload, sealed.data());
+  openssl_cipher(key_)->seal(0, hash_.view(), payload, sealed.data());
   mix_hash(sealed);
   return sealed;
 }
 
 std::optional<std::string> Transcript::decrypt(Bytes sealed) {
   std::string payload(sealed.size() - kTagBytes, 0);
-  if (!Cipher(key_).open(0, hash_.view(), sealed, payload.data())) return std::nullopt;
+  if (!openssl_cipher(key_)->open(0, hash_.view(), sealed, payload.data())) return std::nullopt;
   mix_hash(sealed);
   return payload;
 }

@@ -7,7 +7,7 @@
 
 #include <string>
 
-#include "protocol/link/crypto.h"
+#include "protocol/link/cipher.h"
 
 namespace ikada::link {
 

@@ -23,10 +23,11 @@ Dial::Dial(Bytes prologue, const Key& key, LinkId doubted, const Secret& ephemer
   hello_.stamp = stamp_of(hello_, key, prologue);
 }
 
-std::unique_ptr<Link> Dial::finish(const Welcome& welcome) const {
+std::unique_ptr<Link> Dial::finish(const Welcome& welcome, CipherMaker make_cipher) const {
   if (!stamp_holds(welcome, key_, hello_)) return nullptr;
   const std::optional<Agreement> agreement = initiator_.finish(bytes_of(welcome.noise));
-  return agreement ? std::make_unique<Link>(welcome.link, key_, agreement->keys) : nullptr;
+  return agreement ? std::make_unique<Link>(welcome.link, key_, agreement->keys, make_cipher)
+                   : nullptr;
 }
 
 Link* Route::find(LinkId id) {

@@ -14,7 +14,7 @@ class Dial {
   const Hello& hello() const { return hello_; }
 
   // Null unless `welcome` answers this Hello. A Dial that has given a link must not be used again.
-  std::unique_ptr<Link> finish(const Welcome& welcome) const;
+  std::unique_ptr<Link> finish(const Welcome& welcome, CipherMaker make_cipher) const;
 
  private:
   Key key_;

@@ -24,8 +24,8 @@ SealedPort::SealedPort(Port& wire, const Clock& clock, LinkOptions options)
       options_(std::move(options)),
       nodes_(kMaxNodes),
       clients_(options_.max_clients),
-      peer_lobby_(kLobbySeats, kPeerPace),
-      client_lobby_(kLobbySeats, kClientPace),
+      peer_lobby_(kLobbySeats, kPeerPace, options_.cipher),
+      client_lobby_(kLobbySeats, kClientPace, options_.cipher),
       sealed_(wire.max_payload_bytes()) {
   IKADA_ASSERT(key_in_use(options_.keys, options_.role) != nullptr);
 }
@@ -130,7 +130,7 @@ bool SealedPort::handle(Address from, const Hello& hello, Instant now) {
 bool SealedPort::handle(Address from, const Welcome& welcome, Instant now) {
   Route* route = nodes_.find(from);
   if (route == nullptr || !route->dial) return false;
-  std::unique_ptr<Link> link = route->dial->finish(welcome);
+  std::unique_ptr<Link> link = route->dial->finish(welcome, options_.cipher);
   if (link == nullptr) return false;
   route->dial.reset();
   // Until the other side has a datagram on the new link, it goes on using the old one.

@@ -18,6 +18,7 @@ struct LinkOptions {
   Address self;                       // where a peer is dialled
   size_t max_clients = 16'384;
   Entropy entropy = system_entropy;
+  CipherMaker cipher = openssl_cipher;
 
   // Whether a node is expected at an address. Nothing else is dialled, and what is sent to such an
   // address never goes to a client.

@@ -8,7 +8,8 @@ bin=$build/bin
 jobs=${IKADA_JOBS:-$(nproc)}
 scratch=${TMPDIR:-/var/tmp} # /tmp is often in memory, where nothing is durable
 
-# libdpdk-dev depends on all of DPDK's drivers; those that the scripts and tests use are named too.
+# libdpdk-dev depends on libipsec-mb-dev where there is one.
+# It also depends on all of DPDK's drivers; those that the scripts and tests use are named too.
 readonly build_packages=(
   cmake g++ ninja-build pkgconf
   libabsl-dev libbenchmark-dev libboost-dev libcli11-dev libdpdk-dev libexpected-dev libfmt-dev

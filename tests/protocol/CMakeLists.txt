@@ -1,5 +1,5 @@
 ikada_test(protocol_test SOURCES transport_test.cc LIBRARIES ikada_protocol ikada_sim_world)
 
 find_package(nlohmann_json REQUIRED)
-ikada_test(link_test SOURCES link/noise_test.cc link/sealed_port_test.cc
-           LIBRARIES ikada_sim_world nlohmann_json::nlohmann_json)
+ikada_test(link_test SOURCES link/cipher_test.cc link/noise_test.cc link/sealed_port_test.cc
+           LIBRARIES ikada_fast_cipher ikada_sim_world nlohmann_json::nlohmann_json)

@@ -25,10 +25,10 @@ void expect_traffic(const nlohmann::json& message, uint64_t nonce, const Traffic
                     const TrafficKeys& receiver) {
   const std::string payload = unhex(message["payload"]);
   std::string sealed(payload.size() + kTagBytes, 0);
-  Cipher(sender.sending).seal(nonce, {}, payload, sealed.data());
+  openssl_cipher(sender.sending)->seal(nonce, {}, payload, sealed.data());
   EXPECT_EQ(sealed, unhex(message["ciphertext"]));
   std::string opened(payload.size(), 0);
-  EXPECT_TRUE(Cipher(receiver.receiving).open(nonce, {}, sealed, opened.data()));
+  EXPECT_TRUE(openssl_cipher(receiver.receiving)->open(nonce, {}, sealed, opened.data()));
   EXPECT_EQ(opened, payload);
 }
 
