@@ -8,7 +8,6 @@
 namespace ikada::tests {
 namespace {
 
-using testing::AllOf;
 using testing::ContainsRegex;
 using testing::HasSubstr;
 using testing::StartsWith;
@@ -139,6 +138,16 @@ TEST_F(Dev, WithDpdkServesClientsAndLeavesNoNodeBehindEvenIfKilled) {
 
   dev.process().signal(SIGKILL);
   for (const uint32_t id : {1, 2, 3}) await("a node to end", [&] { return !runs(process_of(id)); });
+}
+
+TEST_F(Dev, WithMemifRefusesAFolderThatCannotHoldTheMesh) {
+  if (geteuid() != 0) GTEST_SKIP() << "namespaces need root";
+  for (const std::string& name : {"a,b"s, "a b"s, std::string(100, 'a')}) {
+    EXPECT_THAT(run_ikada({"dev", folder_ / name, "--memif"}), exits(2, "cannot use the socket"));
+    EXPECT_FALSE(fs::exists(folder_ / name));
+  }
+  init(3);
+  EXPECT_THAT(start_dev({"--memif"}).finish(), exits(2, "was made without --memif"));
 }
 
 TEST_F(Dev, WithMemifServesTheBenchmarkAndTakesBackAKilledNode) {

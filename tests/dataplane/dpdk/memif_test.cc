@@ -1,10 +1,13 @@
 #include <gmock/gmock.h>
+#include <rte_alarm.h>
 #include <sched.h>
 
 #include <filesystem>
 #include <set>
+#include <thread>
 
 #include "base/limits.h"
+#include "dataplane/dpdk/ethdev.h"
 #include "dataplane/dpdk/open_port.h"
 #include "tests/dataplane/dpdk/model_frames.h"
 #include "tests/dataplane/dpdk/own_process.h"
@@ -21,19 +24,22 @@ constexpr int kVictims = 4;
 // The parameter is the role of the end that survives.
 class Memif : public testing::TestWithParam<std::string> {
  protected:
-  ~Memif() override { std::filesystem::remove(socket_); }
+  void TearDown() override { std::filesystem::remove(socket_); }
+
+  Settings settings(const std::string& role) const {
+    return {.devices = {"net_memif0,socket-abstract=no,socket=" + socket_ + ",role=" + role},
+            .huge_pages = false};
+  }
 
   std::unique_ptr<Port> open(const std::string& role, Address address) {
-    const std::string device = "net_memif0,socket-abstract=no,socket=" + socket_ + ",role=" + role;
-    return open_port({.devices = {device}, .huge_pages = false}, address, kDefaultMtu, {}, clock_)
-        .value();
+    return open_port(settings(role), address, kDefaultMtu, {}, clock_).value();
   }
 
   // Answers with its number, and is killed amid a flood of datagrams that repeat it.
   void be_victim(int number) {
     const auto port = open(GetParam() == "server" ? "client" : "server", kVictim);
     const std::string name = std::to_string(number);
-    for (int repeats = 0; repeats < 5'000; sched_yield()) {
+    for (int repeats = 0; repeats < 2'000; sched_yield()) {
       for (const Datagram& datagram : port->receive()) {
         port->send(datagram.from, name);
         if (datagram.payload.starts_with(name)) ++repeats;
@@ -70,6 +76,24 @@ TEST_P(Memif, OneEndOutlivesManyOthersThatAreKilledInMidFlow) {
       }
     }
     EXPECT_THAT(heard, testing::SizeIs(kVictims));
+  });
+}
+
+// Alarms go off on the control thread, where the driver's callbacks run too.
+TEST_P(Memif, TheControlThreadWaitsWhileTheQueuesAreInUse) {
+  in_own_process([&] {
+    const auto devices = Ethdev::open(settings(GetParam()), kDefaultMtu, {}).value();
+    std::atomic<bool> rang = false;
+    {
+      const auto held = devices.front()->hold();
+      const auto ring = [](void* flag) { *static_cast<std::atomic<bool>*>(flag) = true; };
+      ASSERT_EQ(rte_eal_alarm_set(1, ring, &rang), 0);
+      std::this_thread::sleep_for(100ms);
+      EXPECT_FALSE(rang);
+    }
+    const Instant deadline = clock_.now() + kGiveUpAfter;
+    while (!rang && clock_.now() < deadline) std::this_thread::sleep_for(1ms);
+    EXPECT_TRUE(rang);
   });
 }
 
