@@ -13,7 +13,7 @@
 
 namespace ikada::protocol {
 
-// A bounded set of partly transferred messages. Small buffers are kept for the next message.
+// A bounded set of partly transferred messages. Some buffers are kept for the next messages.
 template <class Transfer>
 class TransferTable {
  public:
@@ -33,8 +33,9 @@ class TransferTable {
 
   Transfer& add(Address peer, uint64_t message, size_t bytes) {
     IKADA_ASSERT(has_room(bytes));
-    if (count_ == slots_.size()) slots_.emplace_back();
+    if (count_ == slots_.size()) kept_bytes_ += slots_.emplace_back().bytes.capacity();
     Transfer& transfer = slots_[count_++];
+    kept_bytes_ -= transfer.bytes.capacity();
     transfer.peer = peer;
     transfer.message = message;
     transfer.bytes.resize(bytes);
@@ -44,7 +45,8 @@ class TransferTable {
 
   void remove(Transfer& transfer) {
     bytes_ -= transfer.bytes.size();
-    if (transfer.bytes.capacity() > kKeptBytes) std::string().swap(transfer.bytes);
+    if (kept_bytes_ + transfer.bytes.capacity() > kMaxKeptBytes) std::string().swap(transfer.bytes);
+    kept_bytes_ += transfer.bytes.capacity();
     std::swap(transfer, slots_[--count_]);
   }
 
@@ -65,11 +67,12 @@ class TransferTable {
  private:
   static constexpr size_t kMaxTransfers = 256;
   static constexpr size_t kMaxBytes = kMaxMessageBytes + 4 * kMiB;
-  static constexpr size_t kKeptBytes = 8 * kKiB;
+  static constexpr size_t kMaxKeptBytes = 3 * kMiB;
 
   std::vector<Transfer> slots_;
   size_t count_ = 0;
   size_t bytes_ = 0;
+  size_t kept_bytes_ = 0;  // by the slots that are not active
 };
 
 class Splitter {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <array>
-#include <vector>
+#include <boost/container/static_vector.hpp>
 
 #include "base/io/disk.h"
 #include "base/ring_queue.h"
@@ -45,7 +45,7 @@ class PageWriter {
 
   struct Write {
     Io io;
-    std::vector<Frame*> frames;
+    boost::container::static_vector<Frame*, kMaxRunPages> frames;
   };
 
   File& file_;

@@ -17,6 +17,9 @@ namespace {
 
 constexpr unsigned kQueueDepth = 512;
 
+// So many operations of so many pieces need no allocation.
+constexpr size_t kUsualMaxPieces = 128;
+
 // The kernel holds a killed process's locks until its last writes have landed. Waiting for that
 // is what keeps those writes from landing on top of ours.
 bool lock_patiently(const Descriptor& file) {
@@ -107,7 +110,13 @@ Expected<std::unique_ptr<UringDisk>> UringDisk::create() {
   return std::make_unique<UringDisk>(std::move(ring));
 }
 
-UringDisk::UringDisk(std::unique_ptr<io_uring> ring) : ring_(std::move(ring)) {}
+UringDisk::UringDisk(std::unique_ptr<io_uring> ring)
+    : ring_(std::move(ring)), operations_(kQueueDepth) {
+  for (Operation& operation : operations_) {
+    operation.buffers.reserve(kUsualMaxPieces);
+    idle_.push_back(&operation);
+  }
+}
 
 UringDisk::~UringDisk() {
   drain();
