@@ -5,9 +5,8 @@ namespace {
 
 constexpr size_t kReadAheadPages = 32;
 
-// A node's header and prefix; and with them the slots of a leaf with small values.
-constexpr size_t kHeaderLines = 2;
-constexpr size_t kLeafSlotLines = 6;
+// A node's header and prefix, and all the slots of a leaf with small values.
+constexpr size_t kFirstLines = 6;
 
 }  // namespace
 
@@ -93,9 +92,11 @@ void TreeReader::read_ahead(Node parent, size_t first_branch, bool reverse) {
 
 bool TreeReader::prefetch(const Root& root, KeyBatch& batch) {
   const std::span<Lookup> all = batch.lookups();
-  if (all.size() == 1 || root.height == 0) return true;
-  for (size_t first = 0; first < all.size(); first += kPrefetchGroup) {
-    prefetch_group(root, all.subspan(first, std::min(all.size() - first, kPrefetchGroup)));
+  if (all.size() <= 1 || root.height == 0) return true;
+  // Even groups, since a small last one would have few misses to overlap.
+  const size_t group_size = divide_up(all.size(), divide_up(all.size(), kPrefetchGroup));
+  for (size_t first = 0; first < all.size(); first += group_size) {
+    prefetch_group(root, all.subspan(first, std::min(all.size() - first, group_size)));
   }
   return std::ranges::none_of(all, [](const Lookup& lookup) { return !lookup.reached.ref; });
 }
@@ -109,8 +110,7 @@ void TreeReader::prefetch_group(const Root& root, std::span<Lookup> group) {
     // The levels higher up are small enough to stay in the cache.
     const bool cold = above_leaves <= 1;
     if (cold) {
-      const size_t lines = above_leaves == 0 ? kLeafSlotLines : kHeaderLines;
-      for (const Lookup& lookup : group) pool_.prefetch_page(lookup.reached.ref, lines);
+      for (const Lookup& lookup : group) pool_.prefetch_page(lookup.reached.ref, kFirstLines);
     }
     search_side_by_side(group);
     if (above_leaves == 0) break;

@@ -69,8 +69,8 @@ class TreeReader {
   std::optional<Value> get(const Root& root, const Lookup& lookup);
 
  private:
-  // About as many cache misses as a core keeps in flight, with time for the first to be served.
-  static constexpr size_t kPrefetchGroup = 64;
+  // Enough keys for the first one's lines to arrive. With more, the core drops prefetches.
+  static constexpr size_t kPrefetchGroup = 24;
 
   void prefetch_group(const Root& root, std::span<Lookup> group);
   void search_side_by_side(std::span<Lookup> group);
