@@ -37,7 +37,7 @@ class Driver {
         end_(plan_.workload.loads() ? kNever : measure_from_ + plan_.duration),
         second_(-ceil<std::chrono::seconds>(plan_.warmup).count()),
         second_ends_(measure_from_ + (second_ + 1) * 1s) {
-    // Neighbours share a client, so that what is due at one time can travel together.
+    // Neighbours share a client, so that what starts at one time can travel together.
     for (size_t i = 0; i < slots_.size(); ++i) {
       slots_[i].client = i * pool.size() / slots_.size();
       idle_.push() = &slots_[i];
@@ -120,11 +120,22 @@ class Driver {
   bool start(Slot& slot) {
     slot.due = next_due();
     if (slot.due > now_) return false;
+    if (plan_.rate) slot.client = client_in_turn();
     if (slot.due < now_) tally_.start_delays += now_ - slot.due;
     ++started_;
     operations_.begin(slot.operation);
     send(slot);
     return true;
+  }
+
+  // In an open loop, what falls due together goes to one client, up to its share of what may be in
+  // flight. Then it is the next client's turn.
+  size_t client_in_turn() {
+    if (std::exchange(turn_at_, now_) != now_ || ++taken_in_turn_ * pool_.size() >= slots_.size()) {
+      in_turn_ = (in_turn_ + 1) % pool_.size();
+      taken_in_turn_ = 0;
+    }
+    return in_turn_;
   }
 
   void send(Slot& slot) {
@@ -165,7 +176,7 @@ class Driver {
       case Verdict::kFailed:
         count_error(result.status, result.reason);
     }
-    if (!start(slot)) idle_.push() = &slot;
+    if (plan_.rate || !start(slot)) idle_.push() = &slot;
   }
 
   void count_error(Status status, std::string_view reason) {
@@ -188,6 +199,9 @@ class Driver {
   Instant now_;
   size_t answers_until_reading_ = 0;
   uint64_t started_ = 0;
+  size_t in_turn_ = 0;
+  size_t taken_in_turn_ = 0;
+  Instant turn_at_;
 
   int64_t second_;
   Instant second_ends_;

@@ -41,7 +41,9 @@ def many(lab: Lab) -> Iterator[Figure]:
     for with_others in lab.runs():
         peer = lab.valkey_writes(valkey.MANY_CLIENTS)
         run = lab.bench(lab.cluster, 5, *_MANY_CLIENTS)
+        apart = lab.bench(lab.cluster, 5, *_MANY_CLIENTS, "--own-sockets")
         yield Figure("writes", "/s", run.rate, "Valkey", peer["ops_per_s"], at_least(3))
+        yield Figure("writes, a socket each", "/s", apart.rate, "Valkey", peer["ops_per_s"])
         if with_others:
             yield Figure("writes", "/s", run.rate, "etcd", _etcd_rate(lab, "Put", 8, 64))
         yield from cpu_figures(run, "a write")
@@ -55,9 +57,12 @@ def memif(lab: Lab) -> Iterator[Figure]:
         with ExitStack() as stack:
             mesh = Cluster(stack, lab.data, ["--memif"])
             alone = lab.bench(mesh, 5, *_MANY_CLIENTS)
+            deeper = lab.bench(mesh, 5, "--clients", 512, "--in-flight", 2048, "--no-batch")
             together = lab.bench(mesh, 10)
         yield Figure("writes, one a datagram", "/s", alone.rate, "Valkey", peer["ops_per_s"],
                      at_least(8))
+        yield Figure("writes, one a datagram, four a client", "/s", deeper.rate, "Valkey",
+                     peer["ops_per_s"])
         yield Figure("writes, batched", "/s", together.rate, "sockets", on_sockets.rate,
                      at_least(1))
         yield from cpu_figures(alone, "a lone write")
