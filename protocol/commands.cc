@@ -49,25 +49,29 @@ Bytes breach_in(const Transact& txn) {
   return breach.empty() ? breach_in_list<Step>(txn.otherwise, count) : breach;
 }
 
+bool keeps_to_limits(const Write& write) {
+  size_t count = 0;
+  return write.floor <= write.sequence && write.sequence - write.floor < kMaxRequestsInFlight &&
+         write.keyspace != kSystemKeyspace &&
+         all_decoded<Operation>(
+             write.operations.bytes,
+             [&](const Operation& operation) {
+               return ++count <= kMaxOperationsPerRequest && broken_limit(operation).empty();
+             });
+}
+
 }  // namespace
 
 Bytes broken_limit(const Operation& operation) {
   return std::visit([](const auto& any) { return breach_in(any); }, operation);
 }
 
-bool well_formed_command(Bytes command) {
-  const auto decoded = decode<Command>(command);
-  if (!decoded || command.size() > kMaxWriteRequestBytes) return false;
-  const auto* write = std::get_if<Write>(&*decoded);
-  if (write == nullptr) return true;
-  if (write->floor > write->sequence || write->sequence - write->floor >= kMaxRequestsInFlight) {
-    return false;
-  }
-  size_t count = 0;
-  return write->keyspace != kSystemKeyspace &&
-         all_decoded<Operation>(write->operations.bytes, [&](const Operation& operation) {
-           return ++count <= kMaxOperationsPerRequest && broken_limit(operation).empty();
-         });
+std::optional<Command> checked_command(Bytes encoded) {
+  std::optional<Command> command = decode<Command>(encoded);
+  const auto* write = command ? std::get_if<Write>(&*command) : nullptr;
+  if (encoded.size() > kMaxWriteRequestBytes || (write != nullptr && !keeps_to_limits(*write)))
+    command.reset();
+  return command;
 }
 
 tl::expected<Number, Declined> add_to(std::optional<Bytes> value, int64_t amount) {

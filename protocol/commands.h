@@ -189,8 +189,8 @@ static_assert(kMaxKeyBytes == 1024);
 // The limit that an operation breaks, in words for people, or nothing.
 [[nodiscard]] Bytes broken_limit(const Operation& operation);
 
-// Whether `command` decodes and keeps to every limit. Only such commands enter the log.
-[[nodiscard]] bool well_formed_command(Bytes command);
+// The command, if it decodes and keeps to every limit. Only such commands enter the log.
+[[nodiscard]] std::optional<Command> checked_command(Bytes encoded);
 
 struct Number {
   int64_t value = 0;

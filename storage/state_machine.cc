@@ -129,8 +129,9 @@ bool StateMachine::apply_entry(const Entry& entry, Listener& listener) {
 }
 
 void StateMachine::begin_command(Listener& listener) {
-  // No leader admits such a command. Skipping it beats stopping every replica at every start.
-  if (!well_formed_command(command_)) return;
+  const std::optional<Command> command = checked_command(command_);
+  // No leader admits a malformed one. Skipping it beats stopping every replica at every start.
+  if (!command) return;
   results_.clear();
   std::visit(Overloaded{
                  [&](const OpenSession& open) {
@@ -151,7 +152,7 @@ void StateMachine::begin_command(Listener& listener) {
                    transactor_.begin({.then = ids_.expiry()}, {kSystemKeyspace});
                  },
              },
-             *decode<Command>(command_));
+             *command);
 }
 
 bool StateMachine::finish_command(Listener& listener) {

@@ -31,6 +31,8 @@ class TreeSuite {
   explicit TreeSuite(size_t keys) : count_(keys) {}
 
   void insert(benchmark::State& state, OpenEngine open) {
+    // A virtual machine can take longer to back memory for the first time than a tree to fill it.
+    start_full(open);
     start_empty(open);
     time(state, [&] { put_all(); });
   }

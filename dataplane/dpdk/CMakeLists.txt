@@ -5,9 +5,9 @@ add_library(ikada_ip ip/frames.cc ip/ip_stack.cc ip/neighbours.cc ip/subnet.cc)
 target_link_libraries(ikada_ip PUBLIC ikada_base)
 
 # No header here includes one of DPDK's, which keeps its macros and -march from other targets.
-add_library(ikada_dpdk control_gate.cc eal.cc ethdev.cc ethdev_nic.cc memif.cc open_port.cc)
+add_library(ikada_dpdk control_gate.cc drivers.cc eal.cc ethdev.cc ethdev_nic.cc memif.cc
+                       open_port.cc)
 target_link_libraries(ikada_dpdk PUBLIC ikada_ip PRIVATE fmt::fmt PkgConfig::dpdk)
-target_sources(ikada_dpdk PRIVATE drivers.cc)
 
 # Callbacks on the control thread are experimental in DPDK 22.11, and later meant for drivers.
 set_property(SOURCE control_gate.cc PROPERTY COMPILE_DEFINITIONS

@@ -40,9 +40,8 @@ void Intake::tick(Instant now) {
 }
 
 bool Intake::handle(Address from, const Submit& submit) {
-  if (!well_formed_command(submit.command.bytes)) return false;
-  const Command decoded = *decode<Command>(submit.command.bytes);
-  if (std::holds_alternative<Tick>(decoded)) return false;
+  const std::optional<Command> decoded = checked_command(submit.command.bytes);
+  if (!decoded || std::holds_alternative<Tick>(*decoded)) return false;
   raft::Leader* leader = parts_.raft.leading();
   if (leader == nullptr) return parts_.peers.reply(from, parts_.moved()), true;
 
@@ -51,7 +50,7 @@ bool Intake::handle(Address from, const Submit& submit) {
 
   // No checkpoint can free pages in the middle of a transaction, so it must not run out of them.
   if (parts_.machine.applied() >= promised_through_) promised_pages_ = 0;
-  const uint64_t pages = disk_full_ ? 0 : extra_pages_for(decoded);
+  const uint64_t pages = disk_full_ ? 0 : extra_pages_for(*decoded);
   const bool fits = pages == 0 || parts_.store.seek_room(promised_pages_ + pages);
   if (!fits && (promised_pages_ > 0 || !parts_.store.growth_refused())) return shed();
 

@@ -134,7 +134,7 @@ TEST(Transport, NeverDeliversAnOversizedMessageFromMangledFragments) {
 bool accepts(const std::vector<Operation>& operations, uint64_t sequence = 1, uint64_t floor = 1) {
   std::string command = encode(Command(Write{SessionId{1}, sequence, floor}));
   for (const Operation& operation : operations) encode_onto(command, operation);
-  return well_formed_command(command);
+  return checked_command(command).has_value();
 }
 
 TEST(Commands, AreAcceptedAtEachLimitAndRefusedPastIt) {
