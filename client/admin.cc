@@ -55,6 +55,7 @@ void Admin::call(const std::vector<Address>& nodes, const Message& request, Dura
 std::map<Address, ReplicaStatus> Admin::statuses(const std::vector<Address>& nodes,
                                                  Duration patience) {
   call(nodes, StatusRequest{++id_}, patience);
+  if (replies_.empty() && !socket_.mismatch.empty()) throw SettingsError(socket_.mismatch);
   std::map<Address, ReplicaStatus> statuses;
   for (auto& [node, message] : replies_) {
     if (auto* reply = std::get_if<StatusReply>(&message)) statuses[node] = std::move(reply->status);

@@ -41,6 +41,7 @@ class Connection {
       if (now() >= deadline) return {Status::kUnavailable, "the client's queue stayed full"};
     }
     while (!result) poll(lock, kMaxNap);
+    if (result->reason == link::kNoAnswer && !socket_.mismatch.empty()) result->reason = kMismatch;
     return *std::move(result);
   }
 
@@ -58,6 +59,9 @@ class Connection {
 
   static constexpr std::string_view kInherited =
       "this client was made before a fork(); make a new one in this process";
+
+  static constexpr std::string_view kMismatch =
+      "this client and the nodes share no wire version; upgrade the older of the two";
 
   // A child's copy would use its parent's sequence numbers, and be told of writes that were not its
   // own. It would also seal under its parent's nonces.

@@ -73,6 +73,7 @@ std::vector<Address> checked_nodes(const ClientSettings& settings) {
 Socket::Socket(const ClientSettings& settings) : nodes(checked_nodes(settings)) {
   link::LinkOptions link = link_options(settings, clock);
   role = link.role;
+  link.on_mismatch = [this](const std::string& why) { mismatch = why; };
   wire = value_or_throw(UdpPort::open({}, settings.mtu));
   port = std::make_unique<link::SealedPort>(*wire, clock, std::move(link));
 }

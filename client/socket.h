@@ -27,6 +27,7 @@ struct Socket {
 
   std::vector<Address> nodes;
   Authority role = Authority::kNone;
+  std::string mismatch;  // set once a node has answered that it shares no wire version
   SteadyClock clock;
   std::unique_ptr<UdpPort> wire;
   std::unique_ptr<link::SealedPort> port;

@@ -35,7 +35,8 @@ link::LinkOptions link_options(const NodeSettings& settings, link::KeyMailbox& n
           .self = settings.address,
           .max_clients = link_table_bytes(settings.memory_bytes) / link::kClientLinkBytes,
           .cipher = link::fast_cipher,
-          .new_keys = [&new_keys](bool /*unanswered*/) { return new_keys.take(); }};
+          .new_keys = [&new_keys](bool /*unanswered*/) { return new_keys.take(); },
+          .on_mismatch = [](const std::string& why) { spdlog::warn("{}", why); }};
 }
 
 ReplicaOptions replica_options(const NodeSettings& settings) {

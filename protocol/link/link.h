@@ -9,16 +9,19 @@ namespace ikada::link {
 // given to a second Link that sends, so no nonce repeats under them.
 class Link {
  public:
-  Link(LinkId id, const Key& key, const TrafficKeys& keys, CipherMaker make_cipher)
+  Link(LinkId id, const Key& key, const TrafficKeys& keys, WireVersion version,
+       CipherMaker make_cipher)
       : id_(id),
         key_(key.id()),
         role_(key.role()),
+        version_(version),
         out_(make_cipher(keys.sending)),
         in_(make_cipher(keys.receiving)) {}
 
   LinkId id() const { return id_; }
   KeyId key() const { return key_; }
   Authority role() const { return role_; }
+  WireVersion version() const { return version_; }
 
   // Whether it has carried so much that it should give way to one with new keys.
   bool worn() const { return std::max(next_counter_, window_.highest()) >= kWornAfterDatagrams; }
@@ -47,6 +50,7 @@ class Link {
   LinkId id_;
   KeyId key_;
   Authority role_;
+  WireVersion version_;
   std::unique_ptr<Cipher> out_;
   std::unique_ptr<Cipher> in_;
   uint64_t next_counter_ = 0;

@@ -21,10 +21,12 @@ const Welcome* Lobby::greet(const Hello& hello, const Key& key, Bytes prologue,
   if (!response) return nullptr;
 
   Welcome welcome{.link = next_link_id(entropy),
+                  .versions = versions_,
                   .noise = load<NoiseMessage>(response->second_message.data())};
   welcome.stamp = stamp_of(welcome, key, hello);
   Seat& seat = take_seat(hello.stamp);
-  seat = {hello.stamp, welcome, key.id(), response->agreement.keys};
+  seat = {hello.stamp, welcome, key.id(), *agree(versions_, hello.versions),
+          response->agreement.keys};
   return &seat.welcome;
 }
 
@@ -35,7 +37,8 @@ std::optional<Lobby::Admitted> Lobby::admit(const Data& data, const Keyring& key
   const Key* key = find_key(keys, seat.key);
   if (!seat.keys || seat.welcome.link != data.header.link || key == nullptr) return std::nullopt;
 
-  auto link = std::make_unique<Link>(seat.welcome.link, *key, *seat.keys, make_cipher_);
+  auto link =
+      std::make_unique<Link>(seat.welcome.link, *key, *seat.keys, seat.version, make_cipher_);
   const std::optional<Bytes> payload = link->open(data, to);
   if (!payload) return std::nullopt;
   // A second Link with these keys would repeat the nonces of the first.

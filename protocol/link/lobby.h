@@ -12,11 +12,11 @@ namespace ikada::link {
 class Lobby {
  public:
   // At most one Diffie-Hellman in each `pace`, apart from a short burst.
-  Lobby(size_t seats, Duration pace, CipherMaker make_cipher)
-      : capacity_(seats), pace_(pace), make_cipher_(make_cipher) {}
+  Lobby(size_t seats, Duration pace, CipherMaker make_cipher, WireVersions versions)
+      : capacity_(seats), pace_(pace), make_cipher_(make_cipher), versions_(versions) {}
 
-  // For a Hello whose stamp holds. A repeat gets the same Welcome at no cost, or none once its link
-  // has been established.
+  // For a Hello whose stamp holds, and which offers one of our versions. A repeat gets the same
+  // Welcome at no cost, or none once its link has been established.
   const Welcome* greet(const Hello& hello, const Key& key, Bytes prologue, const Entropy& entropy,
                        Instant now);
 
@@ -33,6 +33,7 @@ class Lobby {
     Stamp hello{};
     Welcome welcome;
     KeyId key;
+    WireVersion version = 0;
     std::optional<TrafficKeys> keys;  // until the link is established
   };
 
@@ -43,6 +44,7 @@ class Lobby {
   size_t capacity_;
   Duration pace_;
   CipherMaker make_cipher_;
+  WireVersions versions_;
   Instant busy_until_;
   std::vector<Seat> seats_;  // a link's id, modulo the capacity, is its position
   size_t next_seat_ = 0;

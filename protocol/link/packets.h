@@ -6,6 +6,7 @@
 
 #include "protocol/link/keys.h"
 #include "protocol/link/noise.h"
+#include "protocol/link/wire_versions.h"
 
 namespace ikada::link {
 
@@ -18,20 +19,22 @@ using NoiseMessage = std::array<char, kNoiseBytes>;
 // one never costs a Diffie-Hellman.
 using Stamp = std::array<char, 16>;
 
-// The first four bytes of a datagram: "IK", the version, and the kind.
+// The first four bytes of a datagram: "IK", the handshake's version, and the kind.
 enum class Kind : uint32_t { kHello = 0x01024b49, kWelcome = 0x02024b49, kData = 0x03024b49 };
 
 struct Hello {
   Kind kind = Kind::kHello;
   LinkId doubted;  // the link that has gone silent, if there is one
   KeyId key;
+  WireVersions versions;
   NoiseMessage noise{};
   Stamp stamp{};
 };
 
 struct Welcome {
   Kind kind = Kind::kWelcome;
-  LinkId link;
+  LinkId link;  // none if the two sides have no version in common
+  WireVersions versions;
   NoiseMessage noise{};
   Stamp stamp{};
 };
@@ -47,7 +50,7 @@ struct Data {
   Bytes sealed;  // ends with the tag
 };
 
-static_assert(sizeof(Hello) == 80 && sizeof(Welcome) == 72 && sizeof(DataHeader) == 16);
+static_assert(sizeof(Hello) == 88 && sizeof(Welcome) == 80 && sizeof(DataHeader) == 16);
 static_assert(sizeof(Welcome) <= sizeof(Hello), "a reply must not amplify");
 
 constexpr size_t kOverheadBytes = sizeof(DataHeader) + kTagBytes;

@@ -14,20 +14,29 @@ constexpr Duration kStaleAfter = 500ms;
 
 }  // namespace
 
-Dial::Dial(Bytes prologue, const Key& key, LinkId doubted, const Secret& ephemeral)
+Dial::Dial(Bytes prologue, const Key& key, LinkId doubted, WireVersions versions,
+           const Secret& ephemeral)
     : key_(key),
       initiator_(prologue, key.secret(), ephemeral),
       hello_{.doubted = doubted,
              .key = key.id(),
+             .versions = versions,
              .noise = load<NoiseMessage>(initiator_.first_message().data())} {
   hello_.stamp = stamp_of(hello_, key, prologue);
 }
 
+bool Dial::newly_turned_away_by(const Welcome& welcome) {
+  return !agree(hello_.versions, welcome.versions) && stamp_holds(welcome, key_, hello_) &&
+         !std::exchange(turned_away_, true);
+}
+
 std::unique_ptr<Link> Dial::finish(const Welcome& welcome, CipherMaker make_cipher) const {
-  if (!stamp_holds(welcome, key_, hello_)) return nullptr;
+  const std::optional<WireVersion> version = agree(hello_.versions, welcome.versions);
+  if (!version || !stamp_holds(welcome, key_, hello_)) return nullptr;
   const std::optional<Agreement> agreement = initiator_.finish(bytes_of(welcome.noise));
-  return agreement ? std::make_unique<Link>(welcome.link, key_, agreement->keys, make_cipher)
-                   : nullptr;
+  return agreement
+             ? std::make_unique<Link>(welcome.link, key_, agreement->keys, *version, make_cipher)
+             : nullptr;
 }
 
 Link* Route::find(LinkId id) {

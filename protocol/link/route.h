@@ -9,17 +9,22 @@ namespace ikada::link {
 // The calling side of one handshake. The same Hello is sent until it is answered.
 class Dial {
  public:
-  Dial(Bytes prologue, const Key& key, LinkId doubted, const Secret& ephemeral);
+  Dial(Bytes prologue, const Key& key, LinkId doubted, WireVersions versions,
+       const Secret& ephemeral);
 
   const Hello& hello() const { return hello_; }
 
-  // Null unless `welcome` answers this Hello. A Dial that has given a link must not be used again.
+  // Whether `welcome` is the first answer to this Hello that shows no version in common.
+  bool newly_turned_away_by(const Welcome& welcome);
+
+  // Null unless `welcome` accepts this Hello. A Dial that has given a link must not be used again.
   std::unique_ptr<Link> finish(const Welcome& welcome, CipherMaker make_cipher) const;
 
  private:
   Key key_;
   Initiator initiator_;
   Hello hello_;
+  bool turned_away_ = false;
 };
 
 // All that is kept about one node: its links, how long it has been silent, and what waits for a

@@ -24,8 +24,8 @@ SealedPort::SealedPort(Port& wire, const Clock& clock, LinkOptions options)
       options_(std::move(options)),
       nodes_(kMaxNodes),
       clients_(options_.max_clients),
-      peer_lobby_(kLobbySeats, kPeerPace, options_.cipher),
-      client_lobby_(kLobbySeats, kClientPace, options_.cipher),
+      peer_lobby_(kLobbySeats, kPeerPace, options_.cipher, options_.versions),
+      client_lobby_(kLobbySeats, kClientPace, options_.cipher, options_.versions),
       sealed_(wire.max_payload_bytes()) {
   IKADA_ASSERT(key_in_use(options_.keys, options_.role) != nullptr);
 }
@@ -62,7 +62,8 @@ void SealedPort::dial(Address to, Route& route, LinkId doubted, Instant now) {
     unanswered_ = true;
   } else {
     const Key& key = *key_in_use(options_.keys, options_.role);
-    route.dial.emplace(prologue_of(options_.cluster, key, to), key, doubted, options_.entropy());
+    route.dial.emplace(prologue_of(options_.cluster, key, to), key, doubted, options_.versions,
+                       options_.entropy());
   }
   emit(to, bytes_of(route.dial->hello()));
 }
@@ -117,6 +118,10 @@ bool SealedPort::handle(Address from, const Hello& hello, Instant now) {
 
   if (Link* sound = find_link(from, hello.doubted)) {
     seal(from, *sound, {});
+  } else if (!agree(options_.versions, hello.versions)) {
+    Welcome refusal{.versions = options_.versions};
+    refusal.stamp = stamp_of(refusal, *key, hello);
+    wire_.send(from, bytes_of(refusal));
   } else {
     Lobby& lobby = key->role() == Authority::kPeer ? peer_lobby_ : client_lobby_;
     const Welcome* welcome = lobby.greet(hello, *key, prologue, options_.entropy, now);
@@ -130,6 +135,11 @@ bool SealedPort::handle(Address from, const Hello& hello, Instant now) {
 bool SealedPort::handle(Address from, const Welcome& welcome, Instant now) {
   Route* route = nodes_.find(from);
   if (route == nullptr || !route->dial) return false;
+  if (route->dial->newly_turned_away_by(welcome)) {
+    options_.on_mismatch("the node at " + to_string(from) + " speaks " + welcome.versions.text() +
+                         ", and this release speaks " + options_.versions.text() +
+                         "; upgrade the older of the two");
+  }
   std::unique_ptr<Link> link = route->dial->finish(welcome, options_.cipher);
   if (link == nullptr) return false;
   route->dial.reset();
@@ -174,6 +184,14 @@ bool SealedPort::deliver(Address from, Authority sender, Bytes payload) {
   if (!payload.empty()) received_.push_back({from, payload, sender});
   next_opened_ += payload.size();
   return true;
+}
+
+std::optional<WireVersion> SealedPort::version_with(Address to) {
+  if (Route* route = nodes_.find(to); route != nullptr && route->link() != nullptr) {
+    return route->link()->version();
+  }
+  const auto* client = clients_.find(to);
+  return client != nullptr ? std::optional((*client)->version()) : std::nullopt;
 }
 
 Link* SealedPort::find_link(Address address, LinkId id) {

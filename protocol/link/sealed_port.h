@@ -19,6 +19,7 @@ struct LinkOptions {
   size_t max_clients = 16'384;
   Entropy entropy = system_entropy;
   CipherMaker cipher = openssl_cipher;
+  WireVersions versions = kWireVersions;
 
   // Whether a node is expected at an address. Nothing else is dialled, and what is sent to such an
   // address never goes to a client.
@@ -27,6 +28,9 @@ struct LinkOptions {
   // Asked before each burst, and told whether a Hello has had to be repeated since it was last
   // asked. It returns the keys that are to replace `keys`, if there are any.
   std::function<std::optional<Keyring>(bool unanswered)> new_keys;
+
+  // Told, in words for people, of a node that was dialled and speaks none of `versions`.
+  std::function<void(const std::string&)> on_mismatch = [](const std::string&) {};
 };
 
 // Totals of one direction on the wire, without the headers of UDP and below.
@@ -50,6 +54,9 @@ class SealedPort final : public Port {
 
   const Traffic& incoming() const { return incoming_; }
   const Traffic& outgoing() const { return outgoing_; }
+
+  // The version in which to write to `to`, while there is a link with it.
+  std::optional<WireVersion> version_with(Address to);
 
  private:
   void send_to_node(Address to, Bytes payload);

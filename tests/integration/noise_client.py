@@ -18,6 +18,7 @@ from dissononce.extras.meta.protocol.factory import NoiseProtocolFactory
 
 ROLES = {"read-only": 1, "read-write": 2, "admin": 3}
 HELLO, WELCOME, DATA = b"IK\x02\x01", b"IK\x02\x02", b"IK\x02\x03"
+VERSIONS = pack("<II", 1, 1)
 WHOLE = b"\x01"
 SUBMIT, SESSION_OPENED, WRITE_REPLY, READ, READ_REPLY = range(2, 7)
 
@@ -61,14 +62,14 @@ class Link:
         noise, first = protocol.create_handshakestate(), bytearray()
         noise.initialize(protocol.pattern, True, prologue, psks=(secret,))
         noise.write_message(b"", first)
-        hello = HELLO + bytes(4) + key_id + first
+        hello = HELLO + bytes(4) + key_id + VERSIONS + first
         stamp = mac(stamp_key, prologue + hello)[:16]
 
         def welcomes(reply):
-            return reply[:4] == WELCOME and reply[56:] == mac(stamp_key, stamp + reply[:56])[:16]
+            return reply[:4] == WELCOME and reply[64:] == mac(stamp_key, stamp + reply[:64])[:16]
 
         welcome = self.repeat(lambda: hello + stamp, lambda reply: welcomes(reply) and reply)
-        self.sending, self.receiving = noise.read_message(welcome[8:56], bytearray())
+        self.sending, self.receiving = noise.read_message(welcome[16:64], bytearray())
         self.id, self.counter = welcome[4:8], 0
 
     def repeat(self, request, answer_in):

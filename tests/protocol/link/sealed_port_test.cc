@@ -110,6 +110,51 @@ TEST_F(SealedLink, CarriesDatagramsBothWaysUnderTheKeysAuthority) {
   }
 }
 
+TEST_F(SealedLink, AgreesOnTheNewestVersionThatBothSpeakOrNamesTheMismatchOnce) {
+  for_seeds(60, [&](Random& random) {
+    std::vector<std::string> complaints;
+    std::array<int, 5> speakers{};
+    const auto release = [&](Authority role, Address at) -> Host& {
+      LinkOptions with = options(role, at);
+      with.versions.oldest = static_cast<WireVersion>(random.between(1, 4));
+      with.versions.newest = static_cast<WireVersion>(random.between(with.versions.oldest, 4));
+      with.on_mismatch = [&](const std::string& why) { complaints.push_back(why); };
+      for (auto v = with.versions.oldest; v <= with.versions.newest; ++v) ++speakers.at(v);
+      return add(with);
+    };
+    Host& node = release(Authority::kPeer, kNode);
+    Host& caller = release(random.chance(0.5) ? Authority::kPeer : Authority::kAdmin, kElsewhere);
+    std::optional<WireVersion> common;
+    for (WireVersion v = 1; v < speakers.size(); ++v) common = speakers.at(v) == 2 ? v : common;
+
+    tell(caller, node, "one");
+    wait(10ms);
+    tell(caller, node, "two");
+    EXPECT_EQ(caller.port.version_with(kNode), common);
+    EXPECT_EQ(node.port.version_with(kElsewhere), common);
+    EXPECT_EQ(node.heard.empty(), !common);
+    EXPECT_THAT(complaints, SizeIs(common ? 0 : 1));
+    EXPECT_THAT(complaints, testing::Each(testing::HasSubstr("speaks wire version")));
+  });
+}
+
+TEST_F(SealedLink, KeepsPeersTalkingThroughTwoUpgradesInARow) {
+  std::array<Host*, 2> ends{&node_, &peer_};
+  for (const WireVersion next : {kWireVersions.newest + 1, kWireVersions.newest + 2}) {
+    for (const size_t side : {0, 1}) {
+      LinkOptions upgraded = options(Authority::kPeer, ends[side]->wire.self);
+      upgraded.versions = {next - 1, next};
+      Host& restarted = *(ends[side] = &add(upgraded));
+      Host& other = *ends[1 - side];
+      wait(200ms);
+      tell(other, restarted, "still there?");
+      EXPECT_THAT(restarted.heard, ElementsAre("still there?"));
+      EXPECT_EQ(other.port.version_with(upgraded.self), next - 1 + side);
+      EXPECT_EQ(restarted.port.version_with(other.wire.self), next - 1 + side);
+    }
+  }
+}
+
 TEST_F(SealedLink, AddsTheSame32BytesToEveryDatagram) {
   tell(client_, node_, "first");
   for (const size_t size : {size_t{1}, size_t{700}, client_.port.max_payload_bytes()}) {
