@@ -40,4 +40,7 @@ class Damage : public Fatal {
 
 std::string errno_text(int number);
 
+// Why a file in another version of its format is refused.
+std::string other_version(const std::string& file, unsigned found, unsigned known);
+
 }  // namespace ikada

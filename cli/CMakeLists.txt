@@ -19,3 +19,7 @@ add_subdirectory(monitor)
 add_executable(ikada main.cc serve.cc)
 target_compile_definitions(ikada PRIVATE IKADA_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ikada PRIVATE ikada_cli ikada_monitor ikada_node CLI11::CLI11 spdlog::spdlog)
+
+target_sources(ikada_cli PRIVATE draft_file.cc facts.cc)
+target_sources(ikada PRIVATE backup.cc inspect.cc recover.cc restore.cc seeding.cc)
+target_link_libraries(ikada PRIVATE ikada_rescue)

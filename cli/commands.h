@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <optional>
 
+#include "cli/heritage.h"
 #include "cli/node_options.h"
 
 namespace ikada::cli {
@@ -39,6 +40,7 @@ struct NewCluster {
   size_t shards = 1;
   std::optional<size_t> replicas;
   NodeFlags flags;
+  Heritage heritage;
 };
 
 struct NewMember {

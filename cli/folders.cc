@@ -26,16 +26,6 @@ NodeId node_in(const TomlTable& table) {
   return {static_cast<uint32_t>(table.require("node").integer(1, kMaxId))};
 }
 
-TomlTable read_settings_file(const fs::path& folder) {
-  if (!holds_node(folder)) {
-    throw SettingsError(folder.string() + " holds no node.toml; name a node's folder that " +
-                        "`ikada init` made, such as DIR/node1");
-  }
-  std::vector<std::string_view> known{"cluster", "node", "address"};
-  for (const NodeOption& option : node_options()) known.push_back(option.name);
-  return TomlTable::read(settings_file(folder), known);
-}
-
 // Returns the founders, once the identity has proved to be that of the node in `settings`.
 std::vector<Member> read_identity(const fs::path& path, const dataplane::NodeSettings& settings) {
   if (!fs::exists(path)) {
@@ -96,7 +86,9 @@ std::string settings_text(const NodePlan& plan) {
 }
 
 dataplane::NodeSettings settings_of(const NodePlan& plan) {
-  dataplane::NodeSettings settings{.address = plan.address,
+  dataplane::NodeSettings settings{.cluster = plan.cluster,
+                                   .id = plan.id,
+                                   .address = plan.address,
                                    .data_folder = data_folder(plan.folder)};
   apply_options(plan.options, plan.folder, settings);
   return settings;
@@ -122,6 +114,16 @@ fs::path node_folder(const fs::path& cluster_folder, NodeId id) {
 
 bool holds_node(const fs::path& folder) { return fs::exists(settings_file(folder)); }
 
+TomlTable read_settings_file(const fs::path& folder) {
+  if (!holds_node(folder)) {
+    throw SettingsError(folder.string() + " holds no node.toml; name a node's folder that " +
+                        "`ikada init` made, such as DIR/node1");
+  }
+  std::vector<std::string_view> known{"cluster", "node", "address"};
+  for (const NodeOption& option : node_options()) known.push_back(option.name);
+  return TomlTable::read(settings_file(folder), known);
+}
+
 dataplane::NodeSettings read_node(const fs::path& folder) {
   const TomlTable table = read_settings_file(folder);
   dataplane::NodeSettings settings = settings_of(
@@ -140,7 +142,7 @@ void create_node(const NodePlan& plan) {
 }
 
 void create_cluster(const fs::path& folder, const std::vector<Address>& founders,
-                    const NodeFlags& flags) {
+                    const NodeFlags& flags, const Heritage& heritage) {
   if (founders.empty() || founders.size() > kMaxVoters) {
     refuse(fmt::format("a cluster has from 1 to {} voters", kMaxVoters));
   }
@@ -148,12 +150,15 @@ void create_cluster(const fs::path& folder, const std::vector<Address>& founders
                 .founders = founders,
                 .keys = link::new_keyring(link::system_entropy)};
   std::vector<NewFile> files;
+  std::vector<dataplane::NodeSettings> nodes;
   for (uint32_t position = 0; position < founders.size(); ++position) {
     plan.id = {position + 1};
     plan.folder = node_folder(folder, plan.id);
     plan.address = founders[position];
     plan.options = options_from(flags, position, founders.size());
+    if (heritage.inherit) heritage.inherit(plan.address, plan.options);
     plan_files(plan, files);
+    nodes.push_back(settings_of(plan));
   }
   const auto text_for = [&](Authority role) {
     return client_text(plan.cluster, *key_in_use(plan.keys, role), founders, plan.options);
@@ -161,6 +166,11 @@ void create_cluster(const fs::path& folder, const std::vector<Address>& founders
   files.push_back(keys_file_in(folder, plan.keys));
   files.push_back({admin_file(folder), text_for(Authority::kAdmin), NewFile::kOwnerOnly});
   files.push_back({client_file(folder), text_for(Authority::kReadWrite), NewFile::kOwnerOnly});
+  if (heritage.fill) {
+    for (const NewFile& file : files) refuse_if_exists(file.path);
+    for (const auto& node : nodes) refuse_if_exists(node_folder(folder, node.id));
+    heritage.fill(nodes);
+  }
   write_new(files);
 }
 

@@ -3,6 +3,7 @@
 // The files that describe a cluster: each node's node.toml, keys and identity, and the clients'
 // settings. Nothing here overwrites a file.
 
+#include "cli/heritage.h"
 #include "cli/node_options.h"
 
 namespace ikada::cli {
@@ -26,10 +27,13 @@ bool holds_node(const std::filesystem::path& folder);
 // Reads and checks a node's folder. Throws SettingsError.
 dataplane::NodeSettings read_node(const std::filesystem::path& folder);
 
+// Its node.toml as it stands. Throws SettingsError.
+client::TomlTable read_settings_file(const std::filesystem::path& folder);
+
 // These check all that they can before they write anything.
 void create_node(const NodePlan& plan);
 void create_cluster(const std::filesystem::path& folder, const std::vector<Address>& founders,
-                    const NodeFlags& flags);
+                    const NodeFlags& flags, const Heritage& heritage = {});
 
 // A settings file for whoever is to hold `key`, with the cluster-wide ones among `options`.
 std::string client_text(ClusterId cluster, const link::Key& key, const std::vector<Address>& nodes,

@@ -42,7 +42,7 @@ std::vector<Address> found_cluster(const NewCluster& cluster) {
   std::optional<MemifMesh> mesh;
   if (cluster.memif) flags.merge(mesh.emplace(cluster.folder, founders.size()).node_flags());
   if (cluster.virtual_network) flags.merge(VirtualNetwork::node_flags());
-  create_cluster(cluster.folder, founders, flags);
+  create_cluster(cluster.folder, founders, flags, cluster.heritage);
   if (mesh) write_new({mesh->new_bench_file()});
   advise_on_voters(founders.size());
   return founders;
@@ -57,10 +57,11 @@ void init(const NewCluster& cluster) {
     print_line("  ikada serve {}    # {}", for_shell(node_folder(cluster.folder, id)),
                to_string(founders[id.value - 1]));
   }
-  print_line(
-      "\nThe cluster forms once all its nodes have started; from then on a majority is "
-      "enough.\nThen:\n\n  {}\n  ikada status",
-      export_line(cluster.folder));
+  print_line("\n{}\nThen:\n\n  {}\n  ikada status",
+             cluster.heritage.fill ? "The cluster serves once a majority of its nodes has started."
+                                   : "The cluster forms once all its nodes have started; from then "
+                                     "on a majority is enough.",
+             export_line(cluster.folder));
 }
 
 }  // namespace ikada::cli

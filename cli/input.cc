@@ -50,6 +50,15 @@ bool Input::read_more(size_t max_bytes, std::string_view what) {
   return !buffer_.empty();
 }
 
+std::string_view Input::take(size_t count) {
+  while (buffered().size() < count && read_more(count, "")) {
+  }
+  const std::string_view bytes = buffered().substr(0, count);
+  taken_ += bytes.size();
+  consumed_ += bytes.size();
+  return bytes;
+}
+
 std::optional<std::string_view> Input::take_line() {
   const std::string_view rest = buffered();
   const size_t newline = rest.find('\n');

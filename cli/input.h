@@ -28,6 +28,9 @@ class Input {
   // read_more().
   std::optional<std::string_view> take_line();
 
+  // The next `count` bytes, or fewer at the end. They are valid until the next call.
+  std::string_view take(size_t count);
+
   std::string_view buffered() const { return std::string_view(buffer_).substr(taken_); }
 
  private:

@@ -3,6 +3,7 @@
 #include "cli/command_line.h"
 #include "cli/commands.h"
 #include "cli/data.h"
+#include "cli/rescue.h"
 #include "cli/text.h"
 
 namespace ikada::cli {
@@ -25,6 +26,7 @@ struct Arguments {
   Selection keys;
   bool all_keys = false;
   ScanOptions scan;
+  RescueOptions rescue;
 
   WriteOptions write() const { return {.id = request_id}; }
 };
@@ -75,12 +77,17 @@ void add_cluster_options(CLI::App& command, NewCluster& cluster) {
   add_node_flags(command, cluster.flags, true);
 }
 
+void add_addresses(CLI::App& command, NewCluster& cluster,
+                   const std::string& otherwise = "three on loopback") {
+  command.add_option("--node", cluster.addresses, "A node; without any, " + otherwise)
+      ->type_name("IP:PORT")
+      ->allow_extra_args(false);
+}
+
 void add_node_commands(CLI::App& app, NewCluster& cluster) {
   CLI::App* command = app.add_subcommand("init", "Write the folders of a new cluster");
   add_cluster_options(*command, cluster);
-  command->add_option("--node", cluster.addresses, "A node; without any, three on loopback")
-      ->type_name("IP:PORT")
-      ->allow_extra_args(false);
+  add_addresses(*command, cluster);
   command->add_option("--replicas", cluster.replicas, "Copies of a shard: one on every node");
   command->callback([&] { init(cluster); });
 
@@ -247,6 +254,44 @@ void add_admin_commands(CLI::App& app, Arguments& args) {
   with_node(add_client_command(leader, "transfer", "Make a node the leader", transfer), args.node);
 }
 
+void add_rescue_commands(CLI::App& app, Arguments& args) {
+  RescueOptions& options = args.rescue;
+  CLI::App* command = add_client_command(app, "backup", "Write a backup, or check one", [&] {
+    options.check ? check_backup(options.file, args.client.json) : backup(args.client, options);
+  });
+  command->add_option("FILE", options.file, "The backup, or - for a pipe")
+      ->required()
+      ->check(kNotEmpty);
+  command->add_flag("--check", options.check, "Read FILE and check it; needs no cluster")
+      ->excludes(command->add_flag("--overwrite", options.overwrite, "Replace FILE if it exists"));
+  command->add_flag("--stale", args.client.read.stale, "Accept old data; works without a majority");
+
+  command = app.add_subcommand("restore", "Make a new cluster from a backup");
+  command->add_option("FILE", options.file, "The backup")->required();
+  add_cluster_options(*command, args.cluster);
+  add_addresses(*command, args.cluster);
+  command->callback([&] { restore(options.file, args.cluster); });
+
+  command = app.add_subcommand("recover", "Make a new cluster from the survivors of a lost one");
+  command->add_option("FOLDER", options.folders, "Each stopped survivor's folder")->required();
+  command->add_option("--into", args.cluster.folder, "The new cluster's folder")
+      ->type_name("DIR")
+      ->required()
+      ->check(kNotEmpty);
+  add_addresses(*command, args.cluster, "one at each survivor's address");
+  command->add_flag("--yes", options.yes, "Do not ask");
+  add_node_flags(*command, args.cluster.flags, true);
+  command->callback([&] { recover(options, args.cluster); });
+
+  command = app.add_subcommand("inspect", "Print and check a stopped node's files");
+  command->add_option("FOLDER", options.folders, "The node's folder")->required()->expected(1);
+  CLI::Option* entries = command->add_flag("--entries", options.entries, "List the log's entries");
+  CLI::Option* keys = command->add_flag("--keys", options.keys, "List the checkpoint's keys");
+  command->add_flag("--json", args.client.json, "Print JSON")
+      ->excludes(entries, keys->excludes(entries));
+  command->callback([&] { inspect(options, args.client.json); });
+}
+
 void parse_and_run(int argc, char** argv) {
   Arguments args;
   CLI::App app("Ikada, a replicated key-value store. To try it: ikada dev DIR", "ikada");
@@ -258,6 +303,7 @@ void parse_and_run(int argc, char** argv) {
   add_write_commands(app, args);
   add_read_commands(app, args);
   add_admin_commands(app, args);
+  add_rescue_commands(app, args);
   if (parse_command_line(app, argc, argv) && app.get_subcommands().empty()) {
     refuse("name a command\n\n" + app.help());
   }

@@ -12,10 +12,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void check_written(bool written, const fs::path& path) {
-  if (!written) refuse("cannot write " + path.string() + ": " + errno_text(errno));
-}
-
 void create(const NewFile& file) {
   const Descriptor out(open(file.path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, file.mode));
   check_written(out.valid() &&
@@ -24,19 +20,25 @@ void create(const NewFile& file) {
                 file.path);
 }
 
+}  // namespace
+
+void check_written(bool written, const fs::path& path) {
+  if (!written) refuse("cannot write " + path.string() + ": " + errno_text(errno));
+}
+
 void sync_name(const fs::path& path) {
   const Descriptor folder(open(path.parent_path().c_str(), O_RDONLY | O_CLOEXEC));
   check_written(fsync(folder.get()) == 0, path);
 }
 
-}  // namespace
+void refuse_if_exists(const fs::path& path) {
+  if (fs::exists(path)) {
+    refuse(path.string() + " exists already and is never overwritten; choose a new folder");
+  }
+}
 
 void write_new(const std::vector<NewFile>& files) {
-  for (const NewFile& file : files) {
-    if (fs::exists(file.path)) {
-      refuse(file.path.string() + " exists already and is never overwritten; choose a new folder");
-    }
-  }
+  for (const NewFile& file : files) refuse_if_exists(file.path);
   for (const NewFile& file : files) {
     fs::create_directories(file.path.parent_path());
     create(file);

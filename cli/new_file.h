@@ -18,6 +18,14 @@ struct NewFile {
   mode_t mode = 0666;
 };
 
+// Gives errno as the cause, unless `written`.
+void check_written(bool written, const std::filesystem::path& path);
+
+// A new name is durable only once its folder is synced.
+void sync_name(const std::filesystem::path& path);
+
+void refuse_if_exists(const std::filesystem::path& path);
+
 // Writes none of the files if any of them exists.
 void write_new(const std::vector<NewFile>& files);
 

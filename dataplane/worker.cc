@@ -22,6 +22,8 @@ bool may_send(Authority sender, const Message& message) {
                         [&](const PeerMessage&) { return sender == Authority::kPeer; },
                         [&](const ChangeMembership&) { return admin; },
                         [&](const TransferLeadership&) { return admin; },
+                        [&](const BackupRequest&) { return admin; },
+                        [&](const CloseBackup&) { return admin; },
                         [&](const Submit& submit) {
                           return admin || (sender == Authority::kReadWrite &&
                                            is_for_clients(submit.command.bytes));

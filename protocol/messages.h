@@ -8,6 +8,7 @@
 #include "base/codec.h"
 #include "base/ids.h"
 #include "base/membership.h"
+#include "protocol/chunks.h"
 #include "protocol/commands.h"
 #include "protocol/status.h"
 
@@ -180,9 +181,10 @@ struct PeerMessage {
   }
 };
 
-using Message = std::variant<Locate, Moved, Submit, SessionOpened, WriteReply, Read, ReadReply,
-                             StatusRequest, StatusReply, ChangeMembership, TransferLeadership,
-                             AdminReply, PeerMessage, CloseSnapshot>;
+using Message =
+    std::variant<Locate, Moved, Submit, SessionOpened, WriteReply, Read, ReadReply, StatusRequest,
+                 StatusReply, ChangeMembership, TransferLeadership, AdminReply, PeerMessage,
+                 CloseSnapshot, BackupRequest, CloseBackup, Chunk>;
 
 struct Envelope {
   ShardId shard;

@@ -3,8 +3,6 @@
 namespace ikada::storage {
 namespace {
 
-constexpr TwinRecord::Format kFormat{0x50414b49, 1, "pages file"};  // "IKAP"
-
 struct MetaHeader {
   PageHeader common;
   PageRef next;

@@ -8,6 +8,8 @@
 
 namespace ikada::storage {
 
+constexpr TwinRecord::Format kFormat{0x50414b49, 1, "pages file"};  // "IKAP"
+
 // The state machine as of one log entry.
 struct Checkpoint {
   Index index;

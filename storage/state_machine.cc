@@ -38,6 +38,12 @@ void gather_keys(Bytes list, Keyspace keyspace, KeyBatch& keys) {
 
 }  // namespace
 
+Ledger ledger_in(Bytes state) {
+  return state.empty() ? Ledger{} : take_front<SavedState>(state).ledger;
+}
+
+std::string state_of(const Ledger& ledger) { return encode(SavedState{ledger}); }
+
 StateMachine::StateMachine(Store& store, const MachineOptions& options)
     : store_(store),
       options_(options),

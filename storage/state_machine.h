@@ -16,6 +16,10 @@ struct MachineOptions {
   int64_t keys_per_slice = 4096;  // how much of a large transaction one apply() may do
 };
 
+// The ledger in a checkpoint's state, and the state that has this ledger and no sessions.
+Ledger ledger_in(Bytes state);
+std::string state_of(const Ledger& ledger);
+
 // Applies committed entries to the store. What it does depends on the entries alone, however they
 // are batched and wherever it has to pause.
 class StateMachine {

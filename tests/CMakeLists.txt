@@ -11,7 +11,7 @@ function(ikada_test name)
   gtest_discover_tests(${name} DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
 endfunction()
 
-foreach(folder sim base protocol raft wal storage client dataplane cli bench comparison integration
+foreach(folder sim base protocol raft wal storage client dataplane cli bench comparison integration rescue
                fuzz api)
   add_subdirectory(${folder})
 endforeach()

@@ -37,11 +37,14 @@ Bytes TwinRecord::read_newest_copy() {
   file_.read_now(0, blocks_.all());
   std::optional<Header> newest;
   Bytes record;
+  valid_copies_ = 0;
   for (uint64_t copy = 0; copy < kBlocks; ++copy) {
     Bytes block = view(blocks_.slice(copy * kBlockBytes, kBlockBytes));
     if (!checksum_holds(block)) continue;
     const auto header = take_front<Header>(block);
-    if (header.magic != format_.magic || (newest && newest->serial >= header.serial)) continue;
+    if (header.magic != format_.magic) continue;
+    ++valid_copies_;
+    if (newest && newest->serial >= header.serial) continue;
     newest = header;
     record = block.substr(0, header.record_bytes);
     // The next write starts with the other copy, which may be torn, and leaves this one for last.
@@ -49,8 +52,7 @@ Bytes TwinRecord::read_newest_copy() {
   }
   if (!newest) throw unreadable();
   if (newest->version != format_.version) {
-    throw Fatal(file_.file.name() + " has format version " + std::to_string(newest->version) +
-                ", and this release reads version " + std::to_string(format_.version));
+    throw Fatal(other_version(file_.file.name(), newest->version, format_.version));
   }
   if (newest->owner != owner_) {
     throw Fatal(file_.file.name() + " belongs to " + describe(newest->owner, owner_) +
@@ -58,6 +60,12 @@ Bytes TwinRecord::read_newest_copy() {
   }
   serial_ = newest->serial;
   return record;
+}
+
+void TwinRecord::hand_over_now(ReplicaId heir) {
+  const std::string record(read_newest_copy());
+  owner_ = heir;
+  write_now(Tail{record});
 }
 
 Damage TwinRecord::unreadable() const {

@@ -46,6 +46,12 @@ class TwinRecord {
     write_next_copy();
   }
 
+  // Blocks. Makes the file another replica's, and keeps its record.
+  void hand_over_now(ReplicaId heir);
+
+  // How many of the copies were valid when the record was read.
+  size_t valid_copies() const { return valid_copies_; }
+
   // Moves a write along. Returns true once, when both copies have become durable.
   bool poll();
   void finish_now();
@@ -61,6 +67,7 @@ class TwinRecord {
   Format format_;
   ReplicaId owner_;
   uint64_t serial_ = 0;
+  size_t valid_copies_ = 0;
   AlignedBuffer blocks_;
   Io io_;
   uint64_t last_copy_ = 1;

@@ -3,6 +3,7 @@
 // The bodies of protocol::PeerMessage.
 
 #include "dataplane/metrics.h"
+#include "protocol/chunks.h"
 #include "raft/messages.h"
 
 namespace ikada::dataplane {
@@ -38,20 +39,8 @@ struct ChunkRequest {
   static auto fields(auto& self) { return std::tie(self.transfer, self.number, self.at_least); }
 };
 
-enum class ChunkKind : uint8_t { kNotYet, kState, kRows, kLastRows, kLast = kLastRows };
-
-// A snapshot is a checkpoint's state, in pieces, and then its rows in key order.
-struct Chunk {
-  uint64_t transfer = 0;
-  uint64_t number = 0;
-  ChunkKind kind = ChunkKind::kNotYet;
-  Index index;
-  Tail bytes;
-
-  static auto fields(auto& self) {
-    return std::tie(self.transfer, self.number, self.kind, self.index, self.bytes);
-  }
-};
+using protocol::Chunk;
+using protocol::ChunkKind;
 
 struct PulseRequest {
   static auto fields(auto& /*self*/) { return std::tie(); }

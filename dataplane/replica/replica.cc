@@ -52,6 +52,8 @@ bool Replica::handle(Address from, const Message& message, Instant now) {
           [&](const Submit& submit) { valid = intake_.handle(from, submit); },
           [&](const Read& read) { valid = reads_.handle(from, read, now); },
           [&](const CloseSnapshot& close) { parts_.machine.snapshots().close(close.snapshot); },
+          [&](const BackupRequest& ask) { snapshot_source_.handle(from, ask, now); },
+          [&](const CloseBackup& close) { snapshot_source_.handle(from, close); },
           [&](const Locate&) { parts_.peers.reply(from, parts_.moved()); },
           [&](const StatusRequest& ask) {
             parts_.peers.reply(from, StatusReply{ask.id, status()});

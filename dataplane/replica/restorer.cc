@@ -1,5 +1,7 @@
 #include "dataplane/replica/restorer.h"
 
+#include "storage/rows.h"
+
 namespace ikada::dataplane {
 namespace {
 
@@ -8,11 +10,6 @@ using protocol::Row;
 constexpr Duration kAskAgainAfter = 100ms;
 constexpr Duration kPatience = 2s;
 constexpr size_t kMaxStateBytes = 64 * kMiB;
-
-bool storable(const Row& row) {
-  return row.key.size() >= sizeof(Keyspace) && row.key.size() <= storage::kMaxTreeKeyBytes &&
-         row.value.size() <= kMaxValueBytes && static_cast<int64_t>(row.version.value) > 0;
-}
 
 }  // namespace
 
@@ -30,7 +27,7 @@ bool Restorer::handle(const Chunk& chunk, Instant now) {
   if (chunk.kind == ChunkKind::kState) {
     if (transfer.state.size() + bytes.size() > kMaxStateBytes) return false;
     transfer.state += bytes;
-  } else if (!all_decoded<Row>(bytes, storable)) {
+  } else if (!all_decoded<Row>(bytes, storage::storable)) {
     return false;
   }
   transfer.rows = chunk.kind == ChunkKind::kState ? Bytes() : bytes;

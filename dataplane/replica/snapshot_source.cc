@@ -3,10 +3,34 @@
 namespace ikada::dataplane {
 namespace {
 
-// A pinned checkpoint holds on to its pages, so one that nobody reads is soon let go.
+using protocol::BackupRequest;
+
+// A pinned checkpoint holds on to its pages, so one that nobody reads is soon let go. A backup gets
+// longer, since it may be written to a pipe or to a slow disk.
 constexpr Duration kPatience = 3s;
+constexpr Duration kBackupPatience = 30s;
+
+std::string backup_state(const storage::Checkpoint& checkpoint) {
+  const storage::Ledger ledger = storage::ledger_in(checkpoint.state);
+  return encode(protocol::BackupState{ledger.version, ledger.ticks, checkpoint.root.keys});
+}
 
 }  // namespace
+
+bool SnapshotSource::Transfer::turn_to(uint64_t number) {
+  if (kind != ChunkKind::kNotYet && kind != ChunkKind::kLastRows && number == request.number + 1) {
+    request.number = number;
+    kind = ChunkKind::kNotYet;
+    bytes.clear();
+  }
+  answer_due |= number == request.number;
+  return number == request.number;
+}
+
+Chunk SnapshotSource::Transfer::chunk() const {
+  if (kind == ChunkKind::kNotYet) return {request.transfer, request.number, kind};
+  return {request.transfer, request.number, kind, checkpoint->index, {bytes}};
+}
 
 void SnapshotSource::handle(NodeId from, const ChunkRequest& request, Instant now) {
   auto found = transfers_.find(from);
@@ -15,30 +39,80 @@ void SnapshotSource::handle(NodeId from, const ChunkRequest& request, Instant no
     found = transfers_.insert_or_assign(from, Transfer{request}).first;
   }
   Transfer& transfer = found->second;
-  const bool ready = transfer.kind != ChunkKind::kNotYet;
-  if (ready && request.number == transfer.request.number + 1) {
-    if (transfer.kind == ChunkKind::kLastRows) return void(transfers_.erase(found));
-    transfer.request.number = request.number;
-    transfer.kind = ChunkKind::kNotYet;
-    transfer.bytes.clear();
-  } else if (request.number != transfer.request.number) {
-    return;
-  } else if (!ready) {
-    send(from, transfer);
+  if (transfer.kind == ChunkKind::kLastRows && request.number == transfer.request.number + 1) {
+    return void(transfers_.erase(found));
   }
-  transfer.answer_due = true;
+  const bool waits = transfer.kind == ChunkKind::kNotYet;
+  if (!transfer.turn_to(request.number)) return;
+  if (waits) parts_.peers.send(from, transfer.chunk());
   transfer.expires = now + kPatience;
 }
 
+void SnapshotSource::handle(Address from, const BackupRequest& request, Instant now) {
+  if (const std::string_view why = refusal(from, request); !why.empty()) {
+    return void(parts_.peers.reply(from, protocol::AdminReply{request.transfer, std::string(why)}));
+  }
+  const auto [found, opened] = backups_.try_emplace(from);
+  Backup& backup = found->second;
+  Transfer& transfer = backup.transfer;
+  if (opened) {
+    transfer.request = {request.transfer, 0, parts_.machine.applied()};
+    if (!request.stale) backup.ticket = parts_.raft.request_read(now);
+  }
+  const bool waits = !opened && transfer.kind == ChunkKind::kNotYet;
+  if (!transfer.turn_to(request.number)) return;
+  // Without a majority it stays silent, so that the operator's timeout runs out.
+  if (waits && (!backup.ticket || backup.read_index)) parts_.peers.reply(from, transfer.chunk());
+  transfer.expires = now + kBackupPatience;
+}
+
+std::string_view SnapshotSource::refusal(Address from, const BackupRequest& request) const {
+  if (parts_.blank() || parts_.restoring()) return "it holds no whole copy of the data now";
+  const auto found = backups_.find(from);
+  if (found != backups_.end()) {
+    const bool same = found->second.transfer.request.transfer == request.transfer;
+    return same ? "" : "it is sending another backup to this address";
+  }
+  if (request.number != 0) return "it has restarted, or was kept waiting for too long";
+  return backups_.size() < kMaxBackups ? "" : "it is sending too many backups already";
+}
+
+void SnapshotSource::handle(Address from, const protocol::CloseBackup& close) {
+  const auto found = backups_.find(from);
+  if (found != backups_.end() && found->second.transfer.request.transfer == close.transfer) {
+    backups_.erase(found);
+  }
+}
+
 void SnapshotSource::advance(Instant now) {
-  std::erase_if(transfers_, [&](const auto& transfer) {
-    return transfer.second.expires <= now || parts_.restoring();
-  });
+  const auto over = [&](const Transfer& any) { return any.expires <= now || parts_.restoring(); };
+  std::erase_if(transfers_, [&](const auto& entry) { return over(entry.second); });
+  std::erase_if(backups_, [&](const auto& entry) { return over(entry.second.transfer); });
+
   for (auto& [node, transfer] : transfers_) {
     if (!transfer.answer_due || !pin(transfer)) continue;
-    if (transfer.kind == ChunkKind::kNotYet) fill(transfer);
-    if (transfer.kind != ChunkKind::kNotYet) transfer.answer_due = !send(node, transfer);
+    fill(transfer, transfer.checkpoint->state);
+    if (transfer.kind == ChunkKind::kNotYet) continue;
+    transfer.answer_due = !parts_.peers.send(node, transfer.chunk());
   }
+  for (auto& [address, backup] : backups_) {
+    Transfer& transfer = backup.transfer;
+    if (!transfer.answer_due || !is_confirmed(backup) || !pin(transfer)) continue;
+    fill(transfer, backup_state(*transfer.checkpoint));
+    if (transfer.kind == ChunkKind::kNotYet) continue;
+    transfer.answer_due = !parts_.peers.reply(address, transfer.chunk());
+  }
+}
+
+bool SnapshotSource::is_confirmed(Backup& backup) const {
+  if (!backup.ticket) return true;
+  const raft::ReadGrant grant = parts_.raft.read_grant();
+  if (!backup.read_index && *backup.ticket <= grant.ticket) backup.read_index = grant.index;
+  if (!backup.read_index || parts_.machine.next_index() <= *backup.read_index) return false;
+  // The read index may be in the middle of a command, where no checkpoint can be.
+  backup.transfer.request.at_least = parts_.machine.applied();
+  backup.ticket.reset();
+  return true;
 }
 
 bool SnapshotSource::pin(Transfer& transfer) {
@@ -52,9 +126,9 @@ bool SnapshotSource::pin(Transfer& transfer) {
   return true;
 }
 
-void SnapshotSource::fill(Transfer& transfer) const {
+void SnapshotSource::fill(Transfer& transfer, Bytes state) const {
+  if (transfer.kind != ChunkKind::kNotYet) return;
   const size_t chunk_bytes = parts_.options.snapshot_chunk_bytes;
-  const Bytes state = transfer.checkpoint->state;
   if (transfer.state_offset < state.size()) {
     transfer.bytes = state.substr(transfer.state_offset, chunk_bytes);
     transfer.state_offset += transfer.bytes.size();
@@ -64,15 +138,6 @@ void SnapshotSource::fill(Transfer& transfer) const {
   using enum storage::TreeReader::ScanEnd;
   const auto end = transfer.cursor->read(transfer.bytes, chunk_bytes);
   if (end != kBlocked) transfer.kind = end == kExhausted ? ChunkKind::kLastRows : ChunkKind::kRows;
-}
-
-bool SnapshotSource::send(NodeId to, const Transfer& transfer) {
-  Chunk chunk{transfer.request.transfer, transfer.request.number, transfer.kind};
-  if (transfer.kind != ChunkKind::kNotYet) {
-    chunk.index = transfer.checkpoint->index;
-    chunk.bytes = {transfer.bytes};
-  }
-  return parts_.peers.send(to, chunk);
 }
 
 }  // namespace ikada::dataplane

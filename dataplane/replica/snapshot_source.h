@@ -7,12 +7,17 @@
 
 namespace ikada::dataplane {
 
-// Streams a pinned checkpoint to each peer that asks for one, while writes go on.
+// Streams a pinned checkpoint, while writes go on, to each peer that asks for a snapshot and each
+// operator who asks for a backup.
 class SnapshotSource {
  public:
+  static constexpr size_t kMaxBackups = 4;
+
   explicit SnapshotSource(Parts& parts) : parts_(parts) {}
 
   void handle(NodeId from, const ChunkRequest& request, Instant now);
+  void handle(Address from, const protocol::BackupRequest& request, Instant now);
+  void handle(Address from, const protocol::CloseBackup& close);
 
   // Throws Damage.
   void advance(Instant now);
@@ -29,14 +34,28 @@ class SnapshotSource {
 
     ChunkKind kind = ChunkKind::kNotYet;
     std::string bytes;  // kept until the next chunk is asked for
+
+    // Returns whether `number` is that of the chunk at hand, or of the next, to which it moves on.
+    bool turn_to(uint64_t number);
+    Chunk chunk() const;
   };
 
+  struct Backup {
+    Transfer transfer;
+
+    // Its ReadIndex, until the replica has applied all that was acknowledged before it began.
+    std::optional<uint64_t> ticket;
+    std::optional<Index> read_index;
+  };
+
+  std::string_view refusal(Address from, const protocol::BackupRequest& request) const;
+  bool is_confirmed(Backup& backup) const;
   bool pin(Transfer& transfer);
-  void fill(Transfer& transfer) const;
-  bool send(NodeId to, const Transfer& transfer);
+  void fill(Transfer& transfer, Bytes state) const;
 
   Parts& parts_;
   std::map<NodeId, Transfer> transfers_;
+  std::map<Address, Backup> backups_;
 };
 
 }  // namespace ikada::dataplane

@@ -121,7 +121,7 @@ bool SealedPort::handle(Address from, const Hello& hello, Instant now) {
   } else if (!agree(options_.versions, hello.versions)) {
     Welcome refusal{.versions = options_.versions};
     refusal.stamp = stamp_of(refusal, *key, hello);
-    wire_.send(from, bytes_of(refusal));
+    emit(from, bytes_of(refusal));
   } else {
     Lobby& lobby = key->role() == Authority::kPeer ? peer_lobby_ : client_lobby_;
     const Welcome* welcome = lobby.greet(hello, *key, prologue, options_.entropy, now);

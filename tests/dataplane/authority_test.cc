@@ -56,6 +56,7 @@ TEST(Authority, OnlyAnAdminKeyAdministers) {
   EXPECT_EQ(who_may_submit(Verify{1}), Roles{kAdmin});
   EXPECT_EQ(who_gets_an_answer_to(ChangeMembership{}), Roles{kAdmin});
   EXPECT_EQ(who_gets_an_answer_to(TransferLeadership{}), Roles{kAdmin});
+  EXPECT_EQ(who_gets_an_answer_to(BackupRequest{}), Roles{kAdmin});
 }
 
 TEST(Authority, OnlyAPeerKeySpeaksAsAReplica) {

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "cli/exit.h"
+#include "cli/input.h"
+#include "cli/progress.h"
+#include "rescue/backup_reader.h"
+
+namespace ikada::cli {
+
+// A backup that the user named, to be read once. Whatever is wrong with it is refused.
+class BackupFile {
+ public:
+  explicit BackupFile(const std::string& path)
+      : input_(path), reader_(sound(rescue::BackupReader::open(input_.name(), [this](size_t count) {
+          return input_.take(count);
+        }))) {}
+
+  const rescue::BackupHeader& header() const { return reader_.header(); }
+  uint64_t bytes_read() const { return input_.consumed(); }
+
+  void verify_checksums() { sound(reader_.verify_checksums()); }
+
+  // Shows its progress.
+  void read(const std::function<void(Bytes rows)>& take) {
+    Progress progress(true, input_.size());
+    sound(reader_.read([&](Bytes rows) {
+      take(rows);
+      progress.show(reader_.rows_read(), bytes_read());
+    }));
+  }
+
+ private:
+  template <class T>
+  static T sound(Expected<T> result) {
+    if (!result) refuse(result.error().message);
+    if constexpr (!std::is_void_v<T>) return *std::move(result);
+  }
+
+  Input input_;
+  rescue::BackupReader reader_;
+};
+
+}  // namespace ikada::cli
