@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <liburing.h>
+#include <sched.h>
 
 #include "base/aligned_buffer.h"
 #include "base/limits.h"
@@ -25,7 +26,8 @@ class Node {
 
   void take_turn() {
     std::array<pollfd, 2> waits{{{ring_.ring_fd, POLLIN, 0}, {wire_.descriptor(self_), POLLIN, 0}}};
-    poll(waits.data(), has_room() ? 2 : 1, -1);
+    // Waking a sleeper on an idle core can cost as much as the synced write.
+    while (poll(waits.data(), has_room() ? 2 : 1, 0) == 0) sched_yield();
     gather();
     finish_write();
     if (self_ == kLeader) announce_commit();
