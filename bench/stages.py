@@ -69,13 +69,14 @@ def print_latencies(runs: Sequence[Run]) -> None:
 
 
 def print_costs(runs: Sequence[Run]) -> None:
-    operations = max(run.rise("operations_total", "write") for run in runs)
-    operations += sum(run.rise("operations_total", "read") for run in runs)
+    writes = max(run.rise("operations_total", "write") for run in runs)
+    reads = sum(run.rise("operations_total", "read") for run in runs)
+    operations = writes + reads
 
     def print_cost(label: str, seconds: Iterable[float]) -> None:
         print_row(label, (f"{total * 1e9 / operations:.0f}" for total in seconds))
 
-    print()
+    print(f"\nOver {writes:,.0f} writes and {reads:,.0f} reads, with any loading and warm-up:\n")
     print_row("ns for each operation", (run.title for run in runs))
     stages = [stage for (stage,) in runs[0].after["worker_seconds_total"] if stage != "idle"]
     for stage in stages:
