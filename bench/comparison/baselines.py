@@ -11,6 +11,9 @@ ONE_WRITE = (100, 1)
 FULL_DATAGRAMS = (1400, 1024)
 LARGEST_DATAGRAMS = (60_000, 64)
 
+# As many as the reads that a node's buffer pool keeps in flight.
+_FIO_DEPTH = 256
+
 
 def floor(shape: tuple[int, int], seconds: int) -> Json:
     return dict(json.loads(
@@ -22,9 +25,9 @@ def fio(file: Path, file_bytes: int, pattern: str, seconds: int) -> Json:
     job = json.loads(output_of(
         "fio", "--name=pages", "--output-format=json", f"--filename={file.name}",
         f"--size={file_bytes}", "--overwrite=1", f"--rw={pattern}", "--bs=4k", "--direct=1",
-        "--ioengine=io_uring", "--iodepth=128", "--iodepth_batch_submit=32",
-        "--iodepth_batch_complete_max=128", "--norandommap", "--randrepeat=0", "--time_based",
-        f"--runtime={seconds}", cwd=file.parent))["jobs"][0]
+        "--ioengine=io_uring", f"--iodepth={_FIO_DEPTH}", "--iodepth_batch_submit=32",
+        f"--iodepth_batch_complete_max={_FIO_DEPTH}", "--norandommap", "--randrepeat=0",
+        "--time_based", f"--runtime={seconds}", cwd=file.parent))["jobs"][0]
     return {"ops_per_s": job["read"]["iops"] + job["write"]["iops"], "pattern": pattern}
 
 

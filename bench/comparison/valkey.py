@@ -16,7 +16,7 @@ _HOME = BUILD / "valkey"
 _INSTALL = ["micromamba", "create", "--yes", "--quiet", "--prefix", _HOME, "--override-channels",
             "--channel", "conda-forge", "valkey-server>=9"]
 
-# Clients, and SETs to a WAIT. Where there are several, Valkey is credited with its best.
+# Clients, and SETs to a WAIT or GETs to a pipeline. Valkey is credited with its best.
 Shape = tuple[int, int]
 ONE_AT_A_TIME = [(1, 1)]
 MANY_CLIENTS = [(64, 1), (512, 1)]
@@ -49,6 +49,10 @@ def parse_report(text: str, counted_share: float = 1) -> Json:
         raise Trouble(f"valkey-benchmark gave no result: {text[-1000:]}")
     return {"ops_per_s": float(report["rps"]) * counted_share,
             "p99_us": float(report["p99_latency_ms"]) * 1000}
+
+
+def _best_of(reports: Sequence[Json]) -> Json:
+    return {**max(reports, key=lambda report: float(report["ops_per_s"])), "tried": reports}
 
 
 class Valkey:
@@ -90,8 +94,12 @@ class Valkey:
                                    "key:__rand_int__", "__data__", ";", "wait", 1, 0)
             reports.append({**parse_report(text, sets / (sets + 1)),
                             "clients": clients, "sets_per_wait": sets})
-        return {**max(reports, key=lambda report: float(report["ops_per_s"])), "tried": reports}
+        return _best_of(reports)
 
     def reads(self, seconds: int) -> Json:
         """Plain GETs from the primary, which are not linearizable."""
-        return parse_report(self._benchmark("--duration", seconds, "-c", 16, "-P", 64, "-t", "get"))
+        reports = []
+        for clients, gets in BATCHED:
+            text = self._benchmark("--duration", seconds, "-c", clients, "-P", gets, "-t", "get")
+            reports.append({**parse_report(text), "clients": clients, "pipeline": gets})
+        return _best_of(reports)
