@@ -126,9 +126,13 @@ void complete_plan(Plan& plan, const Words& words) {
 }
 
 // A count that was not given gives way to those that were.
-void complete_layout(const CLI::App& app, Layout& layout) {
+void complete_layout(const CLI::App& app, size_t value_bytes, Layout& layout) {
   if (app.count("--threads") == 0) layout.threads = std::max<size_t>(layout.cores.size(), 1);
-  if (app.count("--in-flight") == 0) layout.in_flight = std::max(layout.in_flight, layout.clients);
+  if (app.count("--in-flight") == 0) {
+    constexpr size_t kValueBytesInFlight = 8 * kMiB;
+    const size_t within_bytes = kValueBytesInFlight / std::max<size_t>(value_bytes, 1);
+    layout.in_flight = std::max(std::min(layout.in_flight, within_bytes), layout.clients);
+  }
   if (app.count("--clients") == 0) {
     layout.clients = std::min(std::max(layout.clients, layout.threads), layout.in_flight);
   }
@@ -160,7 +164,7 @@ std::optional<Options> parse_options(int argc, char** argv) {
   if (!cli::parse_command_line(app, argc, argv)) return std::nullopt;
 
   complete_plan(options.plan, words);
-  complete_layout(app, options.layout);
+  complete_layout(app, options.plan.value_bytes, options.layout);
   if (!options.dpdk_file.empty() && options.layout.threads > 1) {
     refuse("over DPDK there is one thread; run several generators, each with its own device");
   }

@@ -33,20 +33,23 @@ class TransferTable {
 
   Transfer& add(Address peer, uint64_t message, size_t bytes) {
     IKADA_ASSERT(has_room(bytes));
-    if (count_ == slots_.size()) kept_bytes_ += slots_.emplace_back().bytes.capacity();
+    if (count_ == slots_.size()) held_bytes_ += slots_.emplace_back().bytes.capacity();
     Transfer& transfer = slots_[count_++];
-    kept_bytes_ -= transfer.bytes.capacity();
     transfer.peer = peer;
     transfer.message = message;
+    held_bytes_ -= transfer.bytes.capacity();
     transfer.bytes.resize(bytes);
+    held_bytes_ += transfer.bytes.capacity();
     bytes_ += bytes;
     return transfer;
   }
 
   void remove(Transfer& transfer) {
     bytes_ -= transfer.bytes.size();
-    if (kept_bytes_ + transfer.bytes.capacity() > kMaxKeptBytes) std::string().swap(transfer.bytes);
-    kept_bytes_ += transfer.bytes.capacity();
+    if (held_bytes_ - bytes_ > kMaxSpareBytes) {
+      held_bytes_ -= transfer.bytes.capacity() - std::string().capacity();
+      std::string().swap(transfer.bytes);
+    }
     std::swap(transfer, slots_[--count_]);
   }
 
@@ -67,12 +70,12 @@ class TransferTable {
  private:
   static constexpr size_t kMaxTransfers = 256;
   static constexpr size_t kMaxBytes = kMaxMessageBytes + 4 * kMiB;
-  static constexpr size_t kMaxKeptBytes = 3 * kMiB;
+  static constexpr size_t kMaxSpareBytes = 3 * kMiB;
 
   std::vector<Transfer> slots_;
   size_t count_ = 0;
   size_t bytes_ = 0;
-  size_t kept_bytes_ = 0;  // by the slots that are not active
+  size_t held_bytes_ = 0;  // the capacity of all buffers, active or not
 };
 
 class Splitter {

@@ -54,11 +54,13 @@ def run_row(row: rows.Row, lab: Lab) -> Json:
         print(*map(table.render, lines), sep="\n")
         result["verdict"] = "missed" if any(line.met is False for line in lines) else "met"
         result["lines"] = [asdict(line) for line in lines]
-    except (Trouble, OSError) as trouble:
-        print(f"  Not measured: {trouble}")
+    except Exception as trouble:  # whatever it is, the other rows are still worth measuring
+        print(f"  Not measured: {str(trouble) or type(trouble).__name__}")
         result.update(verdict="not measured", reason=str(trouble))
     if errors := sum(report.get("errors", 0) for report in lab.raw):
         print(f"  {errors:,} operations failed, and are not counted in any rate.")
+        if result["verdict"] == "met":
+            result["verdict"] = "missed"
     if any(report.get("generator_is_bottleneck") for report in lab.raw):
         print("  In at least one run, ikada-bench was itself the bottleneck.")
     return {**result, "took_s": round(time.monotonic() - began, 1), "raw": lab.raw}

@@ -14,7 +14,7 @@ using namespace link;
 // Its two directions have one key, so it opens what it seals.
 struct Loop {
   Loop(CipherMaker cipher, size_t payload_bytes)
-      : link(LinkId{1}, Key(Authority::kPeer, {}), TrafficKeys{}, cipher),
+      : link(LinkId{1}, Key(Authority::kPeer, {}), TrafficKeys{}, WireVersion{}, cipher),
         payload(payload_bytes, 'x') {}
 
   Bytes seal() { return link.seal(payload, sealed.data()); }

@@ -59,6 +59,10 @@ class MultiBufferCipher final : public Cipher {
 }  // namespace
 
 std::unique_ptr<Cipher> fast_cipher(const Secret& key) {
+  // Debian builds the library without its emulation, and some virtual processors lack these.
+  if (!__builtin_cpu_supports("aes") || !__builtin_cpu_supports("pclmul") ||
+      !__builtin_cpu_supports("sse4.2"))
+    return openssl_cipher(key);
   return std::make_unique<MultiBufferCipher>(key);
 }
 

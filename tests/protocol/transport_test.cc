@@ -57,6 +57,22 @@ struct Link {
   End b;
 };
 
+TEST(Transport, HoldsLittleMemoryForSmallMessagesThatFollowLargeOnes) {
+  struct Transfer {
+    Address peer;
+    uint64_t message;
+    std::string bytes;
+  };
+  TransferTable<Transfer> table;
+  for (uint64_t message = 0; message < 100; ++message) {
+    table.remove(table.add(kA, message, kMiB));
+    table.add(kA, message, 2000);
+  }
+  size_t held = 0;
+  for (const Transfer& transfer : table.active()) held += transfer.bytes.capacity();
+  EXPECT_LT(held, 4 * kMiB);
+}
+
 TEST(Transport, PacksSmallMessagesIntoOneDatagram) {
   Link link;
   for (int i = 0; i < 10; ++i) link.a.transport.send(kB, Tail{std::string(100, 'x')});
