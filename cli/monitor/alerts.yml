@@ -10,6 +10,15 @@ groups:
           summary: "Shard {{ $labels.shard }} has no leader, and takes no writes."
           description: Bring back a majority of its voters. `ikada status` shows which are missing.
 
+      # With every node down, none is left to say that it has no leader.
+      - alert: IkadaAllNodesDown
+        expr: max without (instance) (up{job="ikada"}) == 0
+        for: 30s
+        labels: {severity: critical}
+        annotations:
+          summary: No node answers.
+          description: Either the whole cluster is down, or Prometheus cannot reach it.
+
       - alert: IkadaNodeDown
         expr: up{job="ikada"} == 0
         for: 1m

@@ -3,8 +3,8 @@ rule_files: [../../cli/monitor/alerts.yml]
 tests:
   - interval: 1m
     input_series:
-      - {series: 'up{job="ikada",node="1"}', values: 1x120}
-      - {series: 'up{job="ikada",node="2"}', values: 1x79 0x40}
+      - {series: 'up{job="ikada",instance="1"}', values: 1x120}
+      - {series: 'up{job="ikada",instance="2"}', values: 1x79 0x40}
       - {series: 'ikada_worker_up{node="1"}', values: 1x120}
       - {series: 'ikada_worker_up{node="2"}', values: 1x79 0x40}
       - {series: 'ikada_ready{node="1"}', values: 1x120}
@@ -31,11 +31,11 @@ tests:
       - {series: 'ikada_requests_shed_total{node="2"}', values: 0x79 0+600x40}
     promql_expr_test:
       - {expr: ALERTS, eval_time: 79m, exp_samples: []}
-      - expr: count by (alertname, node, shard, follower) (ALERTS{alertstate="firing"})
+      - expr: count by (alertname, instance, node, shard, follower) (ALERTS{alertstate="firing"})
         eval_time: 120m
         exp_samples:
           - {value: 1, labels: '{alertname="IkadaNoLeader",shard="1"}'}
-          - {value: 1, labels: '{alertname="IkadaNodeDown",node="2"}'}
+          - {value: 1, labels: '{alertname="IkadaNodeDown",instance="2"}'}
           - {value: 1, labels: '{alertname="IkadaWorkerStuck",node="2"}'}
           - {value: 1, labels: '{alertname="IkadaFollowerSilent",follower="2"}'}
           - {value: 1, labels: '{alertname="IkadaReplicaUnhealthy",node="2"}'}
@@ -47,3 +47,12 @@ tests:
           - {value: 1, labels: '{alertname="IkadaDiskFilling",node="2"}'}
           - {value: 1, labels: '{alertname="IkadaSlowWrites"}'}
           - {value: 1, labels: '{alertname="IkadaSheddingRequests",node="2"}'}
+  - name: every node is down
+    interval: 1m
+    input_series:
+      - {series: 'up{job="ikada",instance="1"}', values: 0x5}
+      - {series: 'up{job="ikada",instance="2"}', values: 0x5}
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing",severity="critical"})
+        eval_time: 5m
+        exp_samples: [{value: 1, labels: '{alertname="IkadaAllNodesDown"}'}]

@@ -112,6 +112,17 @@ class Page(ClusterTest):
         self.assertIn(markup, self.texts("#verdict")[0])
         self.assertEqual(self.texts("b"), [])
 
+    def test_the_loopback_of_another_machine_gets_no_link(self):
+        self.launch(1)
+        status = json.loads(self.await_answer(1, "/status.json", 200).text)
+        replicas = status["shards"][0]["replicas"]
+        for node, management in (2, "127.0.0.1:7400"), (3, "0.0.0.0:7400"):
+            replicas.append({**replicas[0], "node": node, "address": f"192.0.2.{node}:7400",
+                             "management": management})
+        self.open_beside(status)
+        self.await_text("#nodes", "127.0.0.1:7400")
+        self.assertEqual(self.texts("#nodes a"), [address_of(1), "192.0.2.3:7400"])
+
     def test_rates_count_a_write_once_and_survive_a_repeat_and_a_restart(self):
         def status(seconds, writes, counts):
             load = {"clock_us": seconds * 1e6, "writes": writes, "reads": writes / 10,

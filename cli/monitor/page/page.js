@@ -45,9 +45,10 @@ function nodesOf(status) {
   return [...new Set(replicas.map(replica => replica.node))].map(id => knownNodes.get(id));
 }
 
-// A node that listens on every interface is most likely found at its own address.
+// A node that listens on every interface is most likely found at its own address. One that listens
+// on the loopback of another machine cannot be linked to.
 function pageLink({management, address}, text) {
-  if (!management) return null;
+  if (!management || (management.startsWith('127.') && !address.startsWith('127.'))) return null;
   const host = management.replace(/^0\.0\.0\.0(?=:)/, address.split(':')[0]);
   return element('a', {href: `http://${host}/`}, text ?? host);
 }
@@ -104,7 +105,7 @@ function replicaRow(shard, replica, position) {
 function nodeRow(node) {
   const cores = node.cores === '' ? 'shared' : node.cores;
   const contents = [node.node, node.address, node.port, node.driver, cores, node.version];
-  return element('tr', {}, ...[...contents, pageLink(node)].map(content => cell(content)));
+  return element('tr', {}, ...[...contents, pageLink(node) ?? (node.management || null)].map(content => cell(content)));
 }
 
 function show(status) {
