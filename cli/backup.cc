@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <csignal>
 #include <ctime>
 
 #include "cli/backup_file.h"
@@ -95,6 +96,8 @@ Summary stream_backup(const ClientOptions& client, const std::atomic<bool>& stop
 void backup(const ClientOptions& client, const RescueOptions& options) {
   if (options.file == "-") {
     if (isatty(STDOUT_FILENO) != 0) refuse("a backup is binary; send it to a file or a pipe");
+    // If the reader goes away, the replica must still be told to let go of its checkpoint.
+    std::signal(SIGPIPE, SIG_IGN);
     const Summary summary = stream_backup(client, false, write_output);
     flush_output();
     return notice("Backed up {}.", counted(summary.header.rows(), "row"));

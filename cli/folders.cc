@@ -124,12 +124,17 @@ TomlTable read_settings_file(const fs::path& folder) {
   return TomlTable::read(settings_file(folder), known);
 }
 
-dataplane::NodeSettings read_node(const fs::path& folder) {
+dataplane::NodeSettings read_node_settings(const fs::path& folder) {
   const TomlTable table = read_settings_file(folder);
   dataplane::NodeSettings settings = settings_of(
       {.folder = folder, .address = node_address(table.require("address")), .options = table});
   settings.cluster = cluster_in(table);
   settings.id = node_in(table);
+  return settings;
+}
+
+dataplane::NodeSettings read_node(const fs::path& folder) {
+  dataplane::NodeSettings settings = read_node_settings(folder);
   settings.founders = read_identity(identity_file(folder), settings);
   settings.keys = read_keys(folder);
   return settings;

@@ -27,6 +27,10 @@ bool holds_node(const std::filesystem::path& folder);
 // Reads and checks a node's folder. Throws SettingsError.
 dataplane::NodeSettings read_node(const std::filesystem::path& folder);
 
+// The same without its identity and keys, which a rescue must be able to do without. The log and
+// the pages say themselves whose they are.
+dataplane::NodeSettings read_node_settings(const std::filesystem::path& folder);
+
 // Its node.toml as it stands. Throws SettingsError.
 client::TomlTable read_settings_file(const std::filesystem::path& folder);
 

@@ -91,7 +91,7 @@ Facts all_facts(const dataplane::NodeSettings& node, const StoppedReplica& repli
 }  // namespace
 
 void inspect(const RescueOptions& options, bool json) {
-  const dataplane::NodeSettings node = read_node(options.folders.front());
+  const dataplane::NodeSettings node = read_node_settings(options.folders.front());
   StoppedReplica replica(node);
   if (options.entries && replica.log() != nullptr) replica.for_each_entry(print_entry);
   const rescue::Examination found = [&] {

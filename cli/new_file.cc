@@ -20,6 +20,10 @@ void create(const NewFile& file) {
                 file.path);
 }
 
+[[noreturn]] void refuse_as_taken(const fs::path& path) {
+  refuse(path.string() + " exists already and is never overwritten; choose a new folder");
+}
+
 }  // namespace
 
 void check_written(bool written, const fs::path& path) {
@@ -32,9 +36,13 @@ void sync_name(const fs::path& path) {
 }
 
 void refuse_if_exists(const fs::path& path) {
-  if (fs::exists(path)) {
-    refuse(path.string() + " exists already and is never overwritten; choose a new folder");
-  }
+  if (fs::exists(path)) refuse_as_taken(path);
+}
+
+void create_new_folder(const fs::path& path) {
+  const bool made = mkdir(path.c_str(), ACCESSPERMS) == 0;
+  if (!made && errno == EEXIST) refuse_as_taken(path);
+  check_written(made, path);
 }
 
 void write_new(const std::vector<NewFile>& files) {

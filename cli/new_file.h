@@ -26,6 +26,9 @@ void sync_name(const std::filesystem::path& path);
 
 void refuse_if_exists(const std::filesystem::path& path);
 
+// Refuses if it exists, so only one of two commands gets it.
+void create_new_folder(const std::filesystem::path& path);
+
 // Writes none of the files if any of them exists.
 void write_new(const std::vector<NewFile>& files);
 

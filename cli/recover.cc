@@ -24,7 +24,7 @@ using dataplane::NodeSettings;
 std::vector<NodeSettings> read_survivors(const std::vector<fs::path>& folders) {
   std::vector<NodeSettings> nodes;
   for (const fs::path& folder : folders) {
-    NodeSettings node = read_node(folder);
+    NodeSettings node = read_node_settings(folder);
     if (!nodes.empty() && node.cluster != nodes.front().cluster) {
       refuse(folder.string() + " is from another cluster than " + folders.front().string());
     }
@@ -65,6 +65,7 @@ class Survivors {
       found_.push_back(rescue::examine(replicas_.emplace_back(node),
                                        [&](const protocol::Row&) { progress.show(++rows); }));
     }
+    rescue::drop_replaced_entries(found_);
     best_ = rescue::most_advanced(found_);
   }
 
@@ -72,7 +73,7 @@ class Survivors {
   void explain() const {
     for (size_t n = 0; n < nodes_.size(); ++n) describe(n);
     if (!best_) refuse("no survivor holds sound data; restore a backup with `ikada restore`");
-    const Index reach = found_[*best_].reach->index;
+    const Index reach = last_entry();
     const Index committed = std::ranges::max(found_, {}, &rescue::Examination::committed).committed;
     print_line("\nThe new cluster will hold what node {} has, up to entry {}.", best().id.value,
                reach.value);
@@ -90,6 +91,7 @@ class Survivors {
   }
 
   const NodeSettings& best() const { return nodes_[*best_]; }
+  Index last_entry() const { return found_[*best_].reach->index; }
 
  private:
   void describe(size_t n) const {
@@ -140,11 +142,11 @@ void ask_consent() {
   if (answer != "yes") refuse("nothing was written; answer yes, or give --yes");
 }
 
-void copy_data(const NodeSettings& survivor, const std::vector<NodeSettings>& nodes) {
+void copy_data(const NodeSettings& survivor, Index last, const std::vector<NodeSettings>& nodes) {
   Seeding seeding(nodes);
   rescue::StoppedReplica replica(survivor, seeding.scratch_folder());
   if (replica.store() == nullptr) refuse(replica.pages_file().damage);
-  const storage::Ledger ledger = replica.replay([&] { seeding.heed_signals(); });
+  const storage::Ledger ledger = replica.replay(last, [&] { seeding.heed_signals(); });
   seeding.begin(ledger.version, ledger.ticks, last_written(survivor));
   {
     Progress progress(true);
@@ -172,7 +174,7 @@ void recover(const RescueOptions& options, NewCluster cluster) {
     const Survivors survivors(old);
     survivors.explain();
     if (!options.yes) ask_consent();
-    copy_data(survivors.best(), nodes);
+    copy_data(survivors.best(), survivors.last_entry(), nodes);
   };
   init(cluster);
 }

@@ -1,8 +1,7 @@
 #include "cli/seeding.h"
 
-#include <ctime>
-
 #include "cli/exit.h"
+#include "cli/new_file.h"
 #include "cli/process.h"
 #include "cli/text.h"
 #include "rescue/fresh_version.h"
@@ -16,23 +15,24 @@ fs::path folder_of(const dataplane::NodeSettings& node) { return node.data_folde
 
 }  // namespace
 
+Seeding::OwnFolders::~OwnFolders() {
+  std::error_code ignored;
+  for (const fs::path& folder : of_nodes) fs::remove_all(folder, ignored);
+  if (!of_cluster.empty()) fs::remove(of_cluster, ignored);
+}
+
 Seeding::Seeding(std::vector<dataplane::NodeSettings> nodes)
     : nodes_(std::move(nodes)), stop_(catch_stop_signals()) {
+  const fs::path cluster = folder_of(nodes_.front()).parent_path();
+  if (fs::create_directories(cluster)) own_.of_cluster = cluster;
   for (dataplane::NodeSettings& node : nodes_) {
-    folders_.push_back(folder_of(node));
+    // Another command may have made it since it was looked for, such as while recover asked.
+    create_new_folder(folder_of(node));
+    own_.of_nodes.push_back(folder_of(node));
+    create_new_folder(node.data_folder);
     keep_inside(node, node.log_folder, "log");
     keep_inside(node, node.pages_folder, "pages");
   }
-  made_cluster_folder_ = fs::create_directories(folders_.front().parent_path());
-  for (const dataplane::NodeSettings& node : nodes_) fs::create_directories(node.data_folder);
-}
-
-Seeding::~Seeding() {
-  if (finished_) return;
-  seeder_.reset();
-  std::error_code ignored;
-  for (const fs::path& folder : folders_) fs::remove_all(folder, ignored);
-  if (made_cluster_folder_) fs::remove(folders_.front().parent_path(), ignored);
 }
 
 // A folder elsewhere is one on the node's host, which need not be this machine.
@@ -46,8 +46,8 @@ void Seeding::keep_inside(dataplane::NodeSettings& node, fs::path& folder, const
 }
 
 void Seeding::begin(Version version, uint64_t ticks, uint64_t unix_seconds) {
-  const auto now = static_cast<uint64_t>(std::time(nullptr));
-  version_ = rescue::fresh_version(version, std::max(now, unix_seconds));
+  version_ = rescue::fresh_version(version, std::chrono::seconds(unix_seconds),
+                                   std::chrono::system_clock::now().time_since_epoch());
   seeder_.emplace(nodes_, version_, ticks);
 }
 
@@ -58,7 +58,8 @@ void Seeding::add(Bytes rows) {
 
 void Seeding::finish() {
   seeder_->finish();
-  finished_ = true;
+  own_.of_nodes.clear();
+  own_.of_cluster.clear();
   print_line("The new cluster {} has {}, all at version {}.", to_hex(nodes_.front().cluster.value),
              counted(rows(), "row"), version_.value);
   for (const std::string& move : moves_) print_line("{}", move);

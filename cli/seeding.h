@@ -10,12 +10,9 @@ namespace ikada::cli {
 class Seeding {
  public:
   explicit Seeding(std::vector<dataplane::NodeSettings> nodes);
-  Seeding(const Seeding&) = delete;
-  Seeding& operator=(const Seeding&) = delete;
-  ~Seeding();
 
   // A place for files that have no name.
-  const std::filesystem::path& scratch_folder() const { return folders_.front(); }
+  const std::filesystem::path& scratch_folder() const { return own_.of_nodes.front(); }
 
   // Takes the old cluster's last known version, its ticks, and a time at which it was running.
   void begin(Version version, uint64_t ticks, uint64_t unix_seconds);
@@ -28,16 +25,25 @@ class Seeding {
   uint64_t rows() { return seeder_->rows(); }
 
  private:
+  // Those that were made here, and so are safe to remove.
+  struct OwnFolders {
+    OwnFolders() = default;
+    OwnFolders(const OwnFolders&) = delete;
+    OwnFolders& operator=(const OwnFolders&) = delete;
+    ~OwnFolders();
+
+    std::filesystem::path of_cluster;
+    std::vector<std::filesystem::path> of_nodes;
+  };
+
   void keep_inside(dataplane::NodeSettings& node, std::filesystem::path& folder, const char* file);
 
   std::vector<dataplane::NodeSettings> nodes_;
   const std::atomic<bool>& stop_;
-  std::vector<std::filesystem::path> folders_;
-  bool made_cluster_folder_;
+  OwnFolders own_;
   std::vector<std::string> moves_;  // that are left to the operator
   Version version_;
   std::optional<rescue::Seeder> seeder_;
-  bool finished_ = false;
 };
 
 }  // namespace ikada::cli

@@ -31,6 +31,16 @@ void examine_rows(StoppedReplica& replica, const std::function<void(const Row&)>
   }
 }
 
+void drop_entries_refuted_by(const Examination& witness, Examination& one) {
+  if (!witness.log || !one.log || !one.reach) return;
+  Index index = std::min(one.reach->index, witness.log_committed);
+  if (index <= one.committed || !witness.log->covers(index)) return;
+  const auto agreed = [&] { return witness.log->contains(one.log->at(index)); };
+  if (agreed()) return;
+  while (index > one.committed && !agreed()) --index.value;
+  one.reach = one.log->at(index);
+}
+
 }  // namespace
 
 Examination examine(StoppedReplica& replica, const std::function<void(const Row&)>& visit) {
@@ -38,7 +48,10 @@ Examination examine(StoppedReplica& replica, const std::function<void(const Row&
   for (const auto* file : {&replica.log_file(), &replica.pages_file()}) {
     if (!file->damage.empty()) found.damage.push_back(file->damage);
   }
-  if (replica.log() != nullptr) found.committed = replica.log()->marked_commit();
+  if (replica.log() != nullptr) {
+    found.log = replica.log()->outline();
+    found.committed = found.log_committed = replica.log()->marked_commit();
+  }
   if (replica.store() == nullptr) return found;
 
   const Index checkpoint = replica.store()->checkpoint().index;
@@ -53,6 +66,12 @@ Examination examine(StoppedReplica& replica, const std::function<void(const Row&
       replica.joins_up() ? replica.log()->outline().last() : LogPosition{{}, checkpoint};
   if (reach.index > Index{}) found.reach = reach;
   return found;
+}
+
+void drop_replaced_entries(std::vector<Examination>& survivors) {
+  for (Examination& one : survivors) {
+    for (const Examination& witness : survivors) drop_entries_refuted_by(witness, one);
+  }
 }
 
 // Raft's election rule, but for a replica that damage has left with a checkpoint alone.

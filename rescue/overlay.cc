@@ -33,7 +33,9 @@ bool read_at(const Descriptor& file, uint64_t offset, MutableBytes into) {
 Overlay::Overlay(const fs::path& path, const fs::path& scratch_folder)
     : name_(path.string()), original_(open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
   if (!original_.valid()) {
-    if (errno == ENOENT) throw Damage(name_ + " is missing");
+    if (errno == ENOENT) {
+      throw Damage(name_ + " is missing (if it is elsewhere, name its folder in node.toml)");
+    }
     throw Fatal("cannot open " + name_ + ": " + errno_text(errno));
   }
   if (flock(original_.get(), LOCK_SH | LOCK_NB) != 0) {

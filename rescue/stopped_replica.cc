@@ -67,12 +67,12 @@ void StoppedReplica::for_each_entry(const std::function<void(Index, const Entry&
   }
 }
 
-storage::Ledger StoppedReplica::replay(const std::function<void()>& between) {
+storage::Ledger StoppedReplica::replay(Index last, const std::function<void()>& between) {
   storage::StateMachine machine(*store_, {});
   if (!joins_up()) return machine.ledger();
   wal::Reader reader(*log_);
   Nobody nobody;
-  for (const Index last = log_->outline().last().index; machine.next_index() <= last; turn()) {
+  for (; machine.next_index() <= last; turn()) {
     const EntryRun run = reader.read(machine.next_index(), last, kRunBytes);
     if (run.count > 0) machine.apply(run.bytes, nobody);
     machine.clear_verify();

@@ -38,8 +38,9 @@ class StoppedReplica {
   // The rest need the log, the store or both to be open, and throw Damage.
   void for_each_entry(const std::function<void(Index, const Entry&)>& visit) const;
 
-  // Applies all the entries that join up, committed or not, and calls `between` now and then.
-  storage::Ledger replay(const std::function<void()>& between);
+  // Applies the entries that join up, committed or not, as far as `last`. It calls `between` now
+  // and then.
+  storage::Ledger replay(Index last, const std::function<void()>& between);
 
   // Passes on all the Rows, a block at a time: the checkpoint's, or what replay() made of them.
   void read_rows(const std::function<void(Bytes rows)>& take);

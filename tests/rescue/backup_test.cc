@@ -147,17 +147,18 @@ TEST(BackupFormat, RefusesRowsThatNoClusterCouldHoldThoughTheChecksumsAreRight) 
 // Each cluster commits at a random rate, and is replaced from any backup that was ever taken.
 TEST(FreshVersion, PassesEveryVersionOfEveryEarlierCluster) {
   for_seeds(200, [](Random& random) {
-    uint64_t now = 1'800'000'000;
+    Duration now = 1'800'000'000s;
     Version current;
-    std::vector<Version> backups;
+    std::vector<std::pair<Version, Duration>> backups;
     for (int restores = 0; restores < 20; ++restores) {
       for (int spell = 0; spell < 2; ++spell) {
-        const uint64_t seconds = random.between(3600, 1000 * 3600);
-        now += seconds;
-        current = current + seconds * random.below(5'000'000);
-        if (spell == 0) backups.push_back(current);
+        const uint64_t milliseconds = random.between(1, uint64_t{2} << random.below(31));
+        now += std::chrono::milliseconds(milliseconds);
+        current = current + milliseconds * random.below(10'000);
+        if (spell == 0) backups.emplace_back(current, floor<std::chrono::seconds>(now));
       }
-      const Version fresh = fresh_version(backups[random.below(backups.size())], now);
+      const auto [known, known_at] = backups[random.below(backups.size())];
+      const Version fresh = fresh_version(known, known_at, now);
       ASSERT_GT(fresh, std::exchange(current, fresh));
       ASSERT_LT(fresh.value, uint64_t{1} << 53);
     }
@@ -165,7 +166,10 @@ TEST(FreshVersion, PassesEveryVersionOfEveryEarlierCluster) {
 }
 
 TEST(FreshVersion, LeapsEvenIfTheClockIsUnset) {
-  EXPECT_GE(fresh_version(Version{100}, 0) - Version{100}, uint64_t{1} << 32);
+  EXPECT_GE(fresh_version(Version{100}, 0s, 0s) - Version{100}, uint64_t{1} << 32);
+  const Duration founded = 1'800'000'000s;
+  const Version first = fresh_version({}, founded, founded);
+  EXPECT_GE(fresh_version(first, founded + 1s, 0s) - first, uint64_t{1} << 32);
 }
 
 Examination survivor(uint64_t committed, uint64_t term, uint64_t index) {
@@ -178,6 +182,33 @@ TEST(MostAdvanced, PrefersALaterTermToALongerLogAndACommittedEntryToBoth) {
   EXPECT_EQ(most_advanced({survivor(5, 3, 60), survivor(50, 0, 50)}), 0);
   EXPECT_EQ(most_advanced({Examination{.committed = {50}}, survivor(5, 1, 6)}), 1);
   EXPECT_EQ(most_advanced({Examination{.committed = {50}}}), std::nullopt);
+}
+
+// Its log has the entries up to each of `ends` in that one's term.
+Examination survivor_with_log(uint64_t committed, const std::vector<LogPosition>& ends) {
+  LogOutline log;
+  for (const LogPosition end : ends) log.extend_to(end);
+  return {.committed = {committed}, .log = log, .log_committed = {committed}, .reach = log.last()};
+}
+
+TEST(MostAdvanced, DoesNotCountEntriesThatTheClusterReplaced) {
+  const LogPosition fork{{2}, {8}};
+  const LogPosition behind{{3}, {40}};
+  std::vector survivors{survivor_with_log(5, {{{2}, {90}}}), survivor_with_log(7, {fork, behind}),
+                        survivor_with_log(50, {fork, {{3}, {60}}})};
+  survivors[2].reach.reset();  // its pages are damaged
+  drop_replaced_entries(survivors);
+  EXPECT_EQ(survivors[0].reach, fork);
+  EXPECT_EQ(survivors[1].reach, behind);
+  EXPECT_EQ(most_advanced(survivors), 1);
+}
+
+TEST(MostAdvanced, KeepsEntriesThatNoCommittedOneRefutes) {
+  const LogPosition last{{2}, {90}};
+  std::vector survivors{survivor_with_log(5, {last}),
+                        survivor_with_log(8, {{{2}, {8}}, {{3}, {9}}})};
+  drop_replaced_entries(survivors);
+  EXPECT_EQ(survivors[0].reach, last);
 }
 
 }  // namespace

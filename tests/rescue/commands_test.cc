@@ -5,6 +5,7 @@
 
 #include "base/crc32c.h"
 #include "base/random.h"
+#include "dataplane/replica/snapshot_source.h"
 #include "tests/integration/fixture.h"
 
 namespace ikada::tests {
@@ -204,6 +205,16 @@ TEST_F(Rescue, ABackupOverwritesNothingAndAnInterruptedOneLeavesNothing) {
   EXPECT_EQ(fs::status(backup_).permissions(), fs::perms::owner_read | fs::perms::owner_write);
 }
 
+TEST_F(Rescue, ABackupIntoABrokenPipeDoesNotHoldUpTheNext) {
+  launch(1);
+  fill(kKeys, kValueBytes);
+  const Command into_broken_pipe{"bash", "-c", "exec > >(true); wait $!; exec \"$@\"", "bash"};
+  for (size_t n = 0; n <= dataplane::SnapshotSource::kMaxBackups; ++n) {
+    EXPECT_THAT(Program(into_broken_pipe + ikada_command({"backup", "-"})).finish(),
+                exits(4, "standard output"));
+  }
+}
+
 TEST_F(Rescue, ARestoreWritesNothingFromABadBackupNorOverAClusterNorOutsideItsFolder) {
   run_one_node_and_back_it_up();
   const std::string whole = read_file(backup_);
@@ -285,9 +296,26 @@ TEST_F(Rescue, RecoveryGoesOnFromTheSurvivorThatHasTheMost) {
   EXPECT_THAT(ikada({"get", "late"}), prints("write\n"));
 }
 
+TEST_F(Rescue, ARecoveryThatWaitedForItsAnswerSparesAClusterMadeMeanwhile) {
+  run_one_node_and_back_it_up();
+  const fs::path go = backups_ / "go";
+  const Command slow_to_answer{
+      "bash", "-c",
+      R"(exec "$@" < <(until [[ -e $0 || ! -e ${0%/*} ]]; do sleep 0.01; done; echo yes))", go};
+  Program waiting(slow_to_answer + built("ikada") +
+                  Command{"recover", old_ / "node1", "--into", folder_.path()});
+  await("the question", [&] { return waiting.errors().find("Type yes") != std::string::npos; });
+  ASSERT_THAT(restore({1}), succeeds());
+  write_file(go, "");
+  EXPECT_THAT(waiting.finish(), exits(2, "never overwritten"));
+  start({1});
+  expect_filled({1}, kKeys, kValueBytes);
+}
+
 TEST_F(Rescue, InspectFindsDamageAndRecoveryUsesWhatIsLeft) {
   run_one_node_and_back_it_up();
   const fs::path node = old_ / "node1";
+  for (const char* needless : {"keys.toml", "data/identity.toml"}) fs::remove(node / needless);
   const uint64_t before = fingerprint(node);
   EXPECT_THAT(run_ikada({"inspect", node, "--json"}),
               prints(AllOf(HasSubstr("\"rows\":20001"), HasSubstr("\"damage\":[]"))));
