@@ -115,12 +115,19 @@ bool ReadLane::handle(Address from, const ReadReply& reply, Instant now) {
   const size_t position = offset / kIdsPerRequest;
   if (position >= requests_.size()) return true;
   ReadRequest& request = requests_[position];
-  if (request.done || !request.ever_sent || offset % kIdsPerRequest != request.answered)
+  const size_t first_key = offset % kIdsPerRequest;
+  if (request.done || !request.ever_sent || first_key < request.answered) return true;
+  const bool is_last = reply.extent != Extent::kContinued;
+  if (first_key > request.answered) {
+    // A part before this one is lost. Once the last has come, the missing keys are asked for again.
+    if (is_last) land(position);
     return true;
+  }
 
-  if (request.in_flight) pacer_.measured(now - request.sent_at);
-  pacer_.delivered(kBytesPerRead);
-  land(position);
+  if (is_last) {
+    if (request.in_flight) pacer_.measured(now - request.sent_at);
+    pacer_.delivered(kBytesPerRead);
+  }
   bool well_formed = true;
   if (fits_snapshot(request, from, reply)) {
     well_formed =
@@ -128,6 +135,7 @@ bool ReadLane::handle(Address from, const ReadReply& reply, Instant now) {
   } else {
     request.fail(Status::kConflict, kSnapshotTooOld, request.answered);
   }
+  if (is_last || request.done) land(position);
   retire();
   return well_formed;
 }

@@ -116,7 +116,8 @@ enum class Extent : uint8_t {
   kComplete,
   kPartial,  // the client asks again for the rest
   kSnapshotGone,
-  kLast = kSnapshotGone,
+  kContinued,  // the answers to a Get's next keys follow unasked
+  kLast = kContinued,
 };
 
 // A Found for each of a Get's first keys, or a Scan's first Rows.

@@ -15,6 +15,9 @@ class Packer {
 
   size_t max_frame_bytes() const { return capacity_; }
 
+  // How much more the open datagram can take for `to`.
+  size_t room(Address to) const { return to == to_ ? capacity_ - used_ : capacity_; }
+
   // Where to write the next frame for `to`.
   char* reserve(Address to, size_t frame_bytes) {
     IKADA_ASSERT(frame_bytes <= max_frame_bytes());

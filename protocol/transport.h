@@ -23,6 +23,11 @@ class Transport {
   // The largest message that needs no fragments.
   size_t max_unsplit_bytes() const { return packer_.max_frame_bytes() - kWholeHeaderBytes; }
 
+  // The largest message to `to` that would still join the open datagram.
+  size_t room_in_datagram(Address to) const {
+    return std::max(packer_.room(to), kWholeHeaderBytes) - kWholeHeaderBytes;
+  }
+
   // Whether send() would take a message of this size now.
   bool has_room(size_t bytes) const {
     return bytes <= max_unsplit_bytes() || splitter_.has_room(bytes);

@@ -71,7 +71,7 @@ def saturating(rates: Mapping[int, float]) -> int:
 
 def overload(lab: Lab) -> Iterator[Figure]:
     def bench(clients: int, seconds: int) -> Run:
-        return lab.bench(lab.cluster, seconds, "--clients", clients,
+        return lab.bench(lab.cluster, seconds, "--clients", clients, "--own-sockets",
                          "--in-flight", clients * _IN_FLIGHT_PER_CLIENT)
 
     rates = {clients: bench(clients, lab.peer_seconds).rate for clients in _CLIENT_LADDER}

@@ -12,6 +12,9 @@ constexpr Duration kPatience = 1s;
 // once.
 constexpr Duration kPatienceForAllPages = 5ms;
 
+// Larger ones would leave too much of a datagram empty.
+constexpr size_t kSmallAnswerBytes = 256;
+
 constexpr size_t kMaxAnswersPerTurn = 128;
 
 // More, and they could evict each other's pages before using them.
@@ -99,16 +102,46 @@ void Reads::try_to_answer(Waiting& waiting, Instant now) {
   const std::optional<storage::View> view = view_for(read, now);
   using enum storage::Queries::OnMiss;
   const auto on_miss = now < waiting.patient_until ? kWaitForAll : kAnswerTheFirst;
-  const std::optional<ReadReply> reply =
+  std::optional<ReadReply> reply =
       view ? queries_.answer(*view, read, on_miss) : ReadReply{read.id, Extent::kSnapshotGone};
   if (!reply) {
     waiting.blocked_at = parts_.store.events();
     waiting.patient_until = std::min(waiting.patient_until, now + kPatienceForAllPages);
     return;
   }
-  waiting.done = parts_.peers.reply(waiting.client, *reply);
-  if (waiting.done) parts_.meter.answered_read(waiting.arrived, view ? queries_.operations() : 0);
   waiting.reply_bytes = encoded_size(Envelope{{}, *reply});
+  if (!parts_.peers.transport().has_room(waiting.reply_bytes)) return;
+  if (std::holds_alternative<Get>(read.query)) send_leading_answers(waiting.client, *reply);
+  waiting.done = parts_.peers.reply(waiting.client, *reply);
+  parts_.meter.answered_read(waiting.arrived, view ? queries_.operations() : 0);
+}
+
+// Takes answers off the front of `reply` and fills datagrams with them, until the rest fits the
+// open one or starts with a large value. Full datagrams need no fragments, and cross the kernel
+// together with those of the client's next reply.
+void Reads::send_leading_answers(Address client, ReadReply& reply) {
+  const Transport& transport = parts_.peers.transport();
+  const size_t header_bytes = encoded_size(Envelope{{}, ReadReply{}});
+  Bytes& answers = reply.answers.bytes;
+  if (header_bytes + answers.size() <= transport.max_unsplit_bytes()) return;
+  while (true) {
+    size_t room = transport.room_in_datagram(client);
+    if (room < header_bytes + kSmallAnswerBytes) room = transport.max_unsplit_bytes();
+    if (header_bytes + answers.size() <= room) return;
+
+    size_t count = 0;
+    size_t bytes = 0;
+    for (Bytes rest = answers;; ++count, bytes = answers.size() - rest.size()) {
+      take_front<Found>(rest);
+      const size_t end = answers.size() - rest.size();
+      if (end - bytes > kSmallAnswerBytes || header_bytes + end > room) break;
+    }
+    if (count == 0) return;
+    parts_.peers.reply(
+        client, ReadReply{reply.id, Extent::kContinued, reply.version, {answers.substr(0, bytes)}});
+    answers.remove_prefix(bytes);
+    reply.id += count;
+  }
 }
 
 }  // namespace ikada::dataplane

@@ -35,6 +35,7 @@ class Reads {
   bool is_ready(Waiting& waiting) const;
   std::optional<storage::View> view_for(const protocol::Read& read, Instant now);
   void try_to_answer(Waiting& waiting, Instant now);
+  void send_leading_answers(Address client, protocol::ReadReply& reply);
 
   Parts& parts_;
   storage::Queries queries_;

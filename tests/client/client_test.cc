@@ -131,6 +131,28 @@ TEST(Client, AsksAgainForTheKeysThatDidNotFitOneReply) {
   EXPECT_EQ(s.finish(calls[20]).status, Status::kNotFound);
 }
 
+TEST(Client, MatchesEachAnswerToItsKeyWhenRepliesComeInPartsThroughABadNetwork) {
+  for_seeds(10, [](Random& random) {
+    Scenario s(3, random.next());
+    std::vector<std::string> values(300);
+    for (size_t key = 0; key < values.size(); ++key) {
+      values[key] = random_bytes(random, random.below(random.chance(0.98) ? 260 : 3000));
+      s.begin(protocol::Put{std::to_string(key), values[key]});
+    }
+    ASSERT_TRUE(s.put("last", "").ok());
+    s.network.weather = {.max_delay = 300us, .loss = 0.05, .duplication = 0.1, .replay = 0.05};
+    std::vector<Scenario::Call> calls;
+    calls.reserve(values.size());
+    for (size_t key = 0; key < values.size(); ++key)
+      calls.push_back(s.begin_get(std::to_string(key)));
+    for (size_t key = 0; key < values.size(); ++key) {
+      const Result result = s.finish(calls[key]);
+      ASSERT_TRUE(result.ok()) << result.reason;
+      ASSERT_EQ(result.value, values[key]);
+    }
+  });
+}
+
 TEST(Client, RefusesWhatIsPastALimitAtOnceAndNamesIt) {
   Scenario s;
   const std::string key(kMaxKeyBytes + 1, 'k');
