@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from . import baselines, etcd, postgres, valkey
 from .cluster import KEY_BYTES, Cluster, Dataset, Run
 from .lab import Lab, cpu_figures
-from .system import MIB, scratch_folder
+from .system import MIB, output_of, scratch_folder
 from .table import Figure, at_least, at_most, under
 
 _MANY_CLIENTS = ("--clients", 512, "--in-flight", 512, "--no-batch")
@@ -159,6 +159,7 @@ def cold(lab: Lab) -> Iterator[Figure]:
 def transfers(lab: Lab) -> Iterator[Figure]:
     with ExitStack() as stack:
         cluster = Cluster(stack, lab.data)  # its keys become accounts, so no other row can share it
+        output_of(*cluster.bench_command(0.01, "--workload", "transfer"))
         for _ in lab.runs():
             peer = lab.rate("postgres", postgres.measure(lab.peer_seconds))
             run = lab.bench(cluster, 5, "--workload", "transfer")
