@@ -9,6 +9,7 @@ add_library(ikada_cli
   verify.cc virtual_network.cc)
 target_link_libraries(ikada_cli PUBLIC ikada_client fmt::fmt
                                 PRIVATE absl::cleanup Boost::boost nlohmann_json::nlohmann_json)
+target_sources(ikada_cli PRIVATE sql_options.cc)
 add_subdirectory(doctor)
 
 add_library(ikada_log_pipe log_pipe.cc)

@@ -84,7 +84,8 @@ Json describe(const protocol::ReplicaStatus& status) {
           {"port", status.setup.port},
           {"driver", status.setup.driver},
           {"cores", status.setup.cores},
-          {"management", status.setup.management}};
+          {"management", status.setup.management},
+          {"sql", status.setup.sql}};
 }
 
 // Scripts can count on the same five fields for every replica.

@@ -1,12 +1,13 @@
 #include "cli/node_options.h"
 
-#include <netinet/in.h>
 #include <sched.h>
 
 #include <bit>
 #include <sstream>
 
+#include "base/loopback.h"
 #include "cli/exit.h"
+#include "cli/sql_options.h"
 #include "cli/text.h"
 #include "client/settings_file.h"
 
@@ -38,6 +39,14 @@ std::vector<NodeOption> describe_options(const dataplane::NodeSettings& node,
        "IP:PORT for metrics and the status page, or off. By default loopback, at the node's port."},
       {"management_host", "--management-host", "db1.example.com", kNode,
        "A DNS name under which they are served too. Otherwise only IP addresses and localhost."},
+      {"sql.address", "--sql", "127.0.0.1:7432", kNode,
+       "IP:PORT for PostgreSQL clients, or off. By default loopback, 32 above the node's port."},
+      {"sql.certificate", "--sql-certificate", "server.crt", kNode,
+       "A PEM chain for TLS, which is required off loopback. Without one the node signs its own."},
+      {"sql.private_key", "--sql-private-key", "server.key", kNode,
+       "The certificate's key. Relative paths of both start at the node's folder."},
+      {"sql.max_connections", "--sql-max-connections",
+       static_cast<int64_t>(node.sql.max_connections), kNode, "How many SQL sessions may be open."},
       {"dpdk.device", "--dpdk-device", "0000:3b:00.0", kNode,
        "A PCI address or a virtual device for DPDK, or several. Without one: a UDP socket."},
       {"dpdk.netmask", "--dpdk-netmask", ip_to_string(dpdk.netmask), kNode,
@@ -84,11 +93,8 @@ uint32_t netmask_of(const Setting& setting) {
   return mask;
 }
 
-// Nodes that share a machine on loopback differ in their UDP addresses, and so in these TCP ones.
 dataplane::Management management_in(const TomlTable& options, Address address) {
-  const bool on_loopback = address.ip >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
-  dataplane::Management management{
-      Address{on_loopback ? address.ip : INADDR_LOOPBACK, address.port}};
+  dataplane::Management management{Address{loopback_for(address.ip), address.port}};
   if (const Setting* given = options.find("management")) {
     management.is_default = false;
     management.address.reset();
@@ -174,6 +180,7 @@ void apply_options(const TomlTable& options, const std::filesystem::path& folder
   }
   settings.dpdk = dpdk_in(options, settings.address);
   settings.management = management_in(options, settings.address);
+  settings.sql = sql_in(options, folder, settings.address);
   settings.mtu = mtu_in(options);
   settings.timing = timing_in(options);
 }

@@ -55,7 +55,8 @@ ReplicaOptions with_setup(ReplicaOptions options, const NodeSettings& settings) 
                    .port = settings.dpdk ? "dpdk" : "socket",
                    .driver = settings.dpdk ? dpdk::drivers_in_use() : "kernel",
                    .cores = settings.core ? std::to_string(*settings.core) : "",
-                   .management = management ? to_string(*management) : ""};
+                   .management = management ? to_string(*management) : "",
+                   .sql = settings.sql.address ? to_string(*settings.sql.address) : ""};
   return options;
 }
 

@@ -11,6 +11,7 @@
 #include "base/timing.h"
 #include "dataplane/dpdk/settings.h"
 #include "dataplane/report_box.h"
+#include "dataplane/sql_settings.h"
 #include "protocol/link/key_mailbox.h"
 
 namespace ikada::dataplane {
@@ -53,6 +54,7 @@ struct NodeSettings {
   std::optional<dpdk::Settings> dpdk;
 
   Management management;
+  SqlSettings sql;
 };
 
 // What is left of `memory_bytes` for the buffer pool.

@@ -73,9 +73,10 @@ struct Setup {
   std::string driver;      // "kernel", or DPDK's
   std::string cores;       // that its workers spin on; empty if they share the machine's
   std::string management;  // where it serves HTTP; empty if it does not
+  std::string sql;         // and likewise SQL
 
   static auto fields(auto& self) {
-    return std::tie(self.version, self.port, self.driver, self.cores, self.management);
+    return std::tie(self.version, self.port, self.driver, self.cores, self.management, self.sql);
   }
 };
 

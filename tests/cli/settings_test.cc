@@ -68,6 +68,10 @@ TEST_F(Settings, EveryOptionReachesTheNode) {
                              {"core", {"3", "5"}},
                              {"management", {"0.0.0.0:9400", "off"}},
                              {"management_host", {"db.example"}},
+                             {"sql.address", {"0.0.0.0:5432", "off"}},
+                             {"sql.certificate", {"a.crt"}},
+                             {"sql.private_key", {"/etc/a.key"}},
+                             {"sql.max_connections", {"7"}},
                              {"dpdk.device", {"net_ring0 net_tap0,iface=t", "net_ring1"}},
                              {"dpdk.netmask", {"255.0.0.0"}},
                              {"dpdk.gateway", {"127.0.0.9"}},
@@ -88,6 +92,10 @@ TEST_F(Settings, EveryOptionReachesTheNode) {
   EXPECT_EQ(first.management.address, (Address{0, 9400}));
   EXPECT_EQ(first.management.host_name, "db.example");
   EXPECT_FALSE(node("node2").management.address);
+  EXPECT_EQ(first.sql.address, (Address{0, 5432}));
+  EXPECT_EQ(std::tie(first.sql.certificate, first.sql.private_key, first.sql.max_connections),
+            std::tuple(folder_ / "node1/a.crt", "/etc/a.key", 7U));
+  EXPECT_FALSE(node("node2").sql.address);
   const dpdk::Settings& dpdk = first.dpdk.value();
   EXPECT_EQ(std::tie(dpdk.netmask, dpdk.gateway, dpdk.huge_pages),
             std::tuple(0xff000000, 0x7f000009U, false));
@@ -107,6 +115,16 @@ TEST_F(Settings, TheManagementAddressIsOnLoopbackUnlessAnotherIsGiven) {
   EXPECT_EQ(node("node2").management.address, *parse_address("127.0.0.1:7411"));
 }
 
+TEST_F(Settings, SqlIsOnLoopbackByDefaultAndNeverAtThePortOfPostgres) {
+  const auto at = [](const char* text) { return *parse_address(text); };
+  cli::create_cluster(folder_.path(),
+                      {at("127.0.0.2:7400"), at("192.0.2.1:5400"), at("192.0.2.2:65530")}, {});
+  EXPECT_EQ(node().sql.address, at("127.0.0.2:7432"));
+  const Address any_free_port{at("127.0.0.1:1").ip, 0};
+  EXPECT_EQ(node("node2").sql.address, any_free_port);
+  EXPECT_EQ(node("node3").sql.address, any_free_port);
+}
+
 TEST_F(Settings, AWrongNodeSettingIsNamedWithItsFileAndLine) {
   create();
   expect_rejected("node1/node.toml", [&] { node(); },
@@ -118,6 +136,9 @@ TEST_F(Settings, AWrongNodeSettingIsNamedWithItsFileAndLine) {
                    {"core = -1", "must be a whole number from 0"},
                    {"management = '127.0.0.1'", "has no port"},
                    {"management_host = 'db1:80'", "must be a bare name"},
+                   {"sql.certificate = 'a.crt'", "needs a private key"},
+                   {"sql.private_key = 'a.key'", "needs a certificate"},
+                   {"sql.max_connections = 0", "from 1 to 10000"},
                    {"mtu = 9001", "from 1280 to 9000"},
                    {"log_folder = 7", "must be text"},
                    {"log_folder = \"\"", "must not be empty"},
