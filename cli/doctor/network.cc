@@ -148,7 +148,7 @@ void check_huge_pages(Examination& exam, std::optional<int64_t> numa, int64_t de
                               : "/sys/kernel/mm/hugepages";
   int64_t present_mib = 0;
   for (const std::string& pool : exam.machine.names_in(pools)) {  // such as "hugepages-2048kB"
-    const int64_t kib = std::atol(pool.c_str() + pool.find('-') + 1);
+    const int64_t kib = std::strtol(pool.c_str() + pool.find('-') + 1, nullptr, 10);
     const auto pages =
         exam.machine.number(pools / pool / (exam.running ? "nr_hugepages" : "free_hugepages"));
     present_mib += pages.value_or(0) * kib / static_cast<int64_t>(kKiB);

@@ -42,6 +42,7 @@ const Wiring kAfXdp{"af_xdp", kVeth, "net_af_xdp0,iface=node", "true"};
 const Wiring kTap{"tap", "true", "net_tap0,iface=client",
                   "ip link set client address 02:00:00:00:00:02 txqueuelen 4096"};
 
+// NOLINTNEXTLINE(bugprone-command-processor): the commands are those of this file
 bool shell(const std::string& command) { return std::system(command.c_str()) == 0; }
 
 // Forwarding is inherited from the host, and would echo the node's frames back to it.
