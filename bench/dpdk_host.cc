@@ -5,7 +5,7 @@
 #include "cli/exit.h"
 #include "cli/node_options.h"
 #include "client/settings_file.h"
-#include "dataplane/dpdk/open_port.h"
+#include "dataplane/dpdk/interface.h"
 
 namespace ikada::bench {
 namespace {
@@ -56,9 +56,11 @@ DpdkHost::DpdkHost(const std::filesystem::path& file, size_t mtu, std::optional<
   const Address address = client::node_address(table.require("address"));
   table.require("dpdk.device");
   ports_ = {address.port, UINT16_MAX};
-  auto stack = open_stack(*cli::dpdk_in(table, address), address.ip, ports_, mtu, core, clock_);
-  if (!stack) cli::refuse(stack.error().message);
-  stack_.emplace(std::move(*stack));
+  dpdk::Workers thread{address};
+  if (core) thread.cores = {*core};
+  const auto interface = dpdk::Interface::open(*cli::dpdk_in(table, address), thread, mtu);
+  if (!interface) cli::refuse(interface.error().message);
+  stack_.emplace(interface->stack(0, clock_, ports_));
 }
 
 NetworkMaker DpdkHost::networks() {

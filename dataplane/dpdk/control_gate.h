@@ -7,12 +7,12 @@
 
 namespace ikada::dpdk {
 
-// Keeps DPDK's control thread and the worker apart. When the other end of a memif link goes away,
+// Keeps DPDK's control thread and the workers apart. When the other end of a memif link goes away,
 // the driver unmaps the link's rings on that thread, with no regard for a burst that is using them.
 //
 // So the control thread is kept asleep in a callback. Every few milliseconds it takes the gate,
 // handles what has come up, and returns to the callback, which lets go. It holds the gate only
-// while it runs, so the worker does not wait for it to be scheduled.
+// while it runs, so a worker does not wait for it to be scheduled.
 class ControlGate {
  public:
   // Once EAL runs. Like the control thread, the gate then lasts as long as the process.

@@ -6,6 +6,7 @@
 #include <rte_eal.h>
 #include <rte_errno.h>
 #include <rte_ethdev.h>
+#include <rte_lcore.h>
 #include <rte_log.h>
 #include <rte_pci.h>
 #include <sched.h>
@@ -18,6 +19,7 @@
 
 #include "base/bytes.h"
 #include "base/limits.h"
+#include "dataplane/dpdk/device_text.h"
 #include "dataplane/dpdk/memif.h"
 
 namespace ikada::dpdk {
@@ -25,9 +27,6 @@ namespace {
 
 // For the drivers' own rings and tables.
 constexpr size_t kDriverMemoryBytes = 32 * kMiB;
-
-// The device without the arguments for its driver.
-std::string name_of(const std::string& device) { return device.substr(0, device.find(',')); }
 
 std::optional<rte_pci_addr> pci_address(const std::string& device) {
   rte_pci_addr address{};
@@ -66,11 +65,12 @@ Expected<> check_devices(const std::vector<std::string>& devices) {
 }
 
 // EAL always sets the thread's affinity, so leaving it alone means naming the CPUs that it has.
-Expected<std::vector<unsigned>> choose_cpus(std::optional<unsigned> core) {
-  if (core) {
+Expected<std::vector<unsigned>> choose_cpus(const std::vector<unsigned>& cores) {
+  if (!cores.empty()) {
     const long count = sysconf(_SC_NPROCESSORS_CONF);
-    if (*core < count) return std::vector{*core};
-    return fail(fmt::format("there is no core {}; choose one from 0 to {}", *core, count - 1));
+    const unsigned highest = std::ranges::max(cores);
+    if (highest < count) return cores;
+    return fail(fmt::format("there is no core {}; choose one from 0 to {}", highest, count - 1));
   }
   cpu_set_t allowed;
   if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) {
@@ -179,15 +179,20 @@ std::string CapturedLog::text() const {
   return text;
 }
 
-Expected<std::unique_ptr<Eal>> Eal::start(const Settings& settings, std::optional<unsigned> core,
-                                          size_t memory_bytes) {
+Expected<std::unique_ptr<Eal>> Eal::start(const Settings& settings,
+                                          const std::vector<unsigned>& cores, size_t memory_bytes) {
   if (const auto usable = check_devices(settings.devices); !usable) return fail(usable);
-  const auto cpus = choose_cpus(core);
+  const auto cpus = choose_cpus(cores);
   if (!cpus) return fail(cpus);
   const auto started =
       initialise(eal_arguments(settings, *cpus, memory_bytes), settings.huge_pages);
   if (!started) return fail(started);
   return std::unique_ptr<Eal>(new Eal);
+}
+
+// If DPDK has no number left for it, the thread only goes without those caches.
+void Eal::adopt_this_thread() {
+  if (rte_lcore_id() == LCORE_ID_ANY) rte_thread_register();
 }
 
 Eal::~Eal() {

@@ -3,8 +3,8 @@
 #include <array>
 #include <cstdio>
 #include <memory>
-#include <optional>
 #include <string>
+#include <vector>
 
 #include "base/error.h"
 #include "dataplane/dpdk/control_gate.h"
@@ -33,10 +33,13 @@ class CapturedLog {
 // allocates.
 class Eal {
  public:
-  // The calling thread becomes DPDK's only one. `memory_bytes` is what the caller will allocate.
+  // The calling thread becomes DPDK's main one. `memory_bytes` is what the caller will allocate.
   [[nodiscard]] static Expected<std::unique_ptr<Eal>> start(const Settings& settings,
-                                                            std::optional<unsigned> core,
+                                                            const std::vector<unsigned>& cores,
                                                             size_t memory_bytes);
+
+  // Gives another thread its own caches in the buffer pools.
+  static void adopt_this_thread();
 
   Eal(const Eal&) = delete;
   Eal& operator=(const Eal&) = delete;

@@ -31,19 +31,27 @@ void request_udp_checksum(rte_mbuf& buffer) {
 
 }  // namespace
 
-EthdevNic::EthdevNic(std::unique_ptr<Ethdev> device) : device_(std::move(device)) {}
+EthdevNic::EthdevNic(std::shared_ptr<Ethdev> device, size_t worker)
+    : device_(std::move(device)),
+      queues_(device_->queues_of(worker)),
+      controls_device_(worker == 0) {}
 
 EthdevNic::~EthdevNic() {
   received_.release();
   queued_.release();
 }
 
+bool EthdevNic::check_link(Instant now) {
+  return controls_device_ ? device_->check_link(now) : device_->link_was_up();
+}
+
 std::span<const Frame> EthdevNic::receive() {
   received_.release();
-  if (!device_->started()) return {};
+  if (!queues_.receive) return {};
   const auto held = device_->hold();
+  if (!device_->started()) return {};
   received_.count =
-      rte_eth_rx_burst(device_->port_id(), Ethdev::kQueue, received_.buffers.data(), kBurst);
+      rte_eth_rx_burst(device_->port_id(), *queues_.receive, received_.buffers.data(), kBurst);
   for (size_t i = 0; i < received_.count; ++i) {
     const rte_mbuf* buffer = received_.buffers[i];
     const char* data = static_cast<const char*>(buffer->buf_addr) + buffer->data_off;
@@ -55,7 +63,7 @@ std::span<const Frame> EthdevNic::receive() {
 
 MutableBytes EthdevNic::append(size_t frame_bytes, Offload offload) {
   if (queued_.count == kBurst) flush();
-  rte_mbuf* buffer = rte_pktmbuf_alloc(device_->pool());
+  rte_mbuf* buffer = rte_pktmbuf_alloc(queues_.pool);
   if (buffer == nullptr) return {};
   IKADA_ASSERT(frame_bytes <= rte_pktmbuf_tailroom(buffer));
   if (offload == Offload::kUdpChecksum) request_udp_checksum(*buffer);
@@ -65,7 +73,7 @@ MutableBytes EthdevNic::append(size_t frame_bytes, Offload offload) {
 
 void EthdevNic::flush() {
   if (queued_.count == 0) return;
-  const uint16_t sent = device_->started() ? transmit() : 0;
+  const uint16_t sent = transmit();
   stalled_ = sent < queued_.count;
   dropped_ += queued_.count - sent;
   queued_.release(sent);
@@ -74,10 +82,11 @@ void EthdevNic::flush() {
 // Returns how many of the queued frames the device took.
 uint16_t EthdevNic::transmit() {
   const auto held = device_->hold();
+  if (!device_->started()) return 0;
   const uint16_t count =
-      rte_eth_tx_prepare(device_->port_id(), Ethdev::kQueue, queued_.buffers.data(), queued_.count);
+      rte_eth_tx_prepare(device_->port_id(), queues_.send, queued_.buffers.data(), queued_.count);
   const auto send_from = [&](uint16_t first) {
-    return rte_eth_tx_burst(device_->port_id(), Ethdev::kQueue, &queued_.buffers[first],
+    return rte_eth_tx_burst(device_->port_id(), queues_.send, &queued_.buffers[first],
                             count - first);
   };
   uint16_t sent = send_from(0);

@@ -10,17 +10,17 @@ struct rte_mbuf;
 
 namespace ikada::dpdk {
 
-// Moves frames through a DPDK device in bursts. Frames are read and written in DPDK's own buffers.
+// Moves frames through one worker's queues in bursts. They are read and written in DPDK's buffers.
 class EthdevNic final : public Nic {
  public:
-  explicit EthdevNic(std::unique_ptr<Ethdev> device);
+  EthdevNic(std::shared_ptr<Ethdev> device, size_t worker);
   EthdevNic(const EthdevNic&) = delete;
   EthdevNic& operator=(const EthdevNic&) = delete;
   ~EthdevNic() override;
 
   Mac mac() const override { return device_->mac(); }
   Offload offload() const override { return device_->offload(); }
-  bool check_link(Instant now) override { return device_->check_link(now); }
+  bool check_link(Instant now) override;
   std::span<const Frame> receive() override;
   MutableBytes append(size_t frame_bytes, Offload offload) override;
   void flush() override;
@@ -38,7 +38,9 @@ class EthdevNic final : public Nic {
 
   uint16_t transmit();
 
-  std::unique_ptr<Ethdev> device_;
+  std::shared_ptr<Ethdev> device_;
+  Ethdev::Queues queues_;
+  bool controls_device_;
   Burst received_;
   std::array<Frame, kBurst> frames_;
   Burst queued_;

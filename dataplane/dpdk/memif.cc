@@ -6,21 +6,12 @@
 
 #include <cerrno>
 #include <filesystem>
-#include <sstream>
 
 #include "base/io/descriptor.h"
+#include "dataplane/dpdk/device_text.h"
 
 namespace ikada::dpdk {
 namespace {
-
-// What follows "name=" among the arguments for the driver, or nothing.
-std::string argument(const std::string& device, const std::string& name) {
-  std::istringstream arguments(device);
-  for (std::string pair; std::getline(arguments, pair, ',');) {
-    if (pair.starts_with(name + '=')) return pair.substr(name.size() + 1);
-  }
-  return "";
-}
 
 bool refuses_calls(const std::string& path) {
   sockaddr_un address{.sun_family = AF_UNIX};

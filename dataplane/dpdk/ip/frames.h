@@ -31,7 +31,10 @@ struct Udp {
   Address from;
   Address to;
   Bytes payload;
-  Mac last_hop{};  // Of one that has arrived.
+
+  // Of one that has arrived.
+  Mac last_hop{};
+  uint8_t device = 0;
 };
 
 using Packet = std::variant<Unusable, Arp, EchoRequest, Udp>;

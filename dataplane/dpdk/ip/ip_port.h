@@ -1,31 +1,36 @@
 #pragma once
 
+#include <utility>
+
 #include "base/io/port.h"
 #include "dataplane/dpdk/ip/ip_stack.h"
+#include "dataplane/dpdk/rings/line.h"
 
 namespace ikada::dpdk {
 
-// A Port that has an IpStack to itself. The stack must listen on `udp_port` alone.
+// A worker's Port, at its line's address. A device may put any packet on any worker's queue, so
+// this passes on what is for other threads and what ARP says, and sends for guests.
 class IpPort final : public Port {
  public:
-  IpPort(IpStack stack, uint16_t udp_port) : stack_(std::move(stack)), udp_port_(udp_port) {}
+  IpPort(IpStack stack, Line line) : stack_(std::move(stack)), line_(std::move(line)) {}
 
   size_t max_payload_bytes() const override { return stack_.max_payload_bytes(); }
+  std::span<const Datagram> receive() override;
+  void send(Address to, Bytes payload) override;
+  void flush() override;
+  uint64_t dropped() const override { return stack_.dropped() + line_.dropped(); }
 
-  std::span<const Datagram> receive() override {
-    received_.clear();
-    for (const Udp& udp : stack_.receive()) received_.push_back({udp.from, udp.payload});
-    return received_;
-  }
-
-  void send(Address to, Bytes payload) override { stack_.send(udp_port_, to, payload); }
-  void flush() override { stack_.flush(); }
-  uint64_t dropped() const override { return stack_.dropped(); }
+  // Whether it has worked for other threads since the last call. If so, its worker is not idle.
+  bool has_relayed() { return std::exchange(relayed_, false); }
 
  private:
+  void receive_from_devices();
+  void receive_from_threads();
+
   IpStack stack_;
-  uint16_t udp_port_;
+  Line line_;
   std::vector<Datagram> received_;
+  bool relayed_ = false;
 };
 
 }  // namespace ikada::dpdk

@@ -16,11 +16,12 @@ constexpr size_t kEchoFieldsBytes = 4;
 }  // namespace
 
 IpStack::IpStack(std::vector<std::unique_ptr<Nic>> nics, const Subnet& subnet, PortRange ports,
-                 size_t mtu, const Clock& clock)
+                 size_t mtu, const Clock& clock, bool announces)
     : clock_(clock),
       subnet_(subnet),
       ports_(ports),
       max_payload_bytes_(mtu - kIpAndUdpHeaderBytes),
+      announces_(announces),
       backlog_(max_payload_bytes_),
       now_(clock.now()),
       retry_at_(now_) {
@@ -29,6 +30,7 @@ IpStack::IpStack(std::vector<std::unique_ptr<Nic>> nics, const Subnet& subnet, P
     devices_.push_back({std::move(nic), self, static_cast<uint8_t>(devices_.size())});
   }
   received_.reserve(devices_.size() * Nic::kBurst);
+  sightings_.reserve(received_.capacity());
   check_links();
 }
 
@@ -36,6 +38,7 @@ std::span<const Udp> IpStack::receive() {
   now_ = clock_.now();
   if (now_ >= check_links_at_) check_links();
   received_.clear();
+  sightings_.clear();
   for (const Device& device : devices_) {
     for (const Frame& frame : device.nic->receive()) {
       const auto take = [&](const auto& packet) { return handle(device, packet); };
@@ -66,13 +69,24 @@ uint64_t IpStack::dropped() const {
 }
 
 // As in RFC 826: any packet updates a known neighbour, but only one meant for this host adds one.
+void IpStack::learn(const Sighting& sighting) {
+  if (!sighting.for_self && !neighbours_.contains(sighting.ip)) return;
+  neighbours_.learn(sighting.ip, sighting.path, now_);
+  // At once, or a later send() would overtake what has been waiting.
+  retry_backlog();
+}
+
+void IpStack::confirm(const Udp& udp) {
+  if (const std::optional<uint32_t> neighbour = subnet_.next_hop(udp.from.ip)) {
+    neighbours_.confirm(*neighbour, {udp.last_hop, udp.device}, now_);
+  }
+}
+
 bool IpStack::handle(const Device& device, const Arp& arp) {
   const bool for_self = arp.target_ip == device.self.ip;
-  const bool from_neighbour = subnet_.next_hop(arp.sender.ip) == arp.sender.ip;
-  if (from_neighbour && (for_self || neighbours_.contains(arp.sender.ip))) {
-    neighbours_.learn(arp.sender.ip, {arp.sender.mac, device.number}, now_);
-    // At once, or a later send() would overtake what has been waiting.
-    retry_backlog();
+  if (subnet_.next_hop(arp.sender.ip) == arp.sender.ip) {
+    sightings_.push_back({arp.sender.ip, {arp.sender.mac, device.number}, for_self});
+    learn(sightings_.back());
   }
   // Two hosts that were given one address must not answer each other's announcements.
   if (!for_self || !arp.is_request || arp.sender.ip == device.self.ip) return true;
@@ -85,14 +99,13 @@ bool IpStack::handle(const Device& device, const EchoRequest& request) {
          append_echo_reply(*device.nic, device.self, request);
 }
 
-bool IpStack::handle(const Device& device, const Udp& udp) {
+bool IpStack::handle(const Device& device, Udp udp) {
   if (!ports_.contains(udp.to.port) || udp.payload.empty()) return false;
+  udp.device = device.number;
   // A burst tends to come from one host, which needs to be looked at only once.
   if (received_.empty() || received_.back().from.ip != udp.from.ip) {
     if (!subnet_.is_other_host(udp.from.ip)) return false;
-    if (const std::optional<uint32_t> neighbour = subnet_.next_hop(udp.from.ip)) {
-      neighbours_.confirm(*neighbour, {udp.last_hop, device.number}, now_);
-    }
+    confirm(udp);
   }
   received_.push_back(udp);
   return true;
@@ -121,7 +134,7 @@ void IpStack::retry_backlog() {
 void IpStack::check_links() {
   for (Device& device : devices_) {
     const bool was_up = std::exchange(device.link_up, device.nic->check_link(now_));
-    if (device.link_up && !was_up) {
+    if (announces_ && device.link_up && !was_up) {
       announce_at_ = now_;
       announced_ = 0;
     }

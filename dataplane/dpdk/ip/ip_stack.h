@@ -20,6 +20,8 @@ struct PortRange {
   bool contains(uint16_t port) const { return port >= first && port <= last; }
 };
 
+constexpr PortRange kAllPorts{1, UINT16_MAX};
+
 // An IPv4 host on bare Ethernet, which speaks UDP and answers ARP and ping. It has one address on
 // all its devices, learns by ARP which of them reaches whom, and forwards nothing. It has no thread
 // or timer of its own, so it works only while receive() is being called. `clock` must outlive it.
@@ -30,13 +32,21 @@ class IpStack {
   static constexpr Duration kAnnounceInterval = 2s;
   static constexpr Duration kLinkCheckInterval = 50ms;
 
+  // Of several stacks that share an address, one `announces` it.
   IpStack(std::vector<std::unique_ptr<Nic>> nics, const Subnet& subnet, PortRange ports, size_t mtu,
-          const Clock& clock);
+          const Clock& clock, bool announces = true);
 
   size_t max_payload_bytes() const { return max_payload_bytes_; }
 
   // A burst from each device. The payloads are views of its buffers, valid until the next call.
   std::span<const Udp> receive();
+
+  // What ARP said in that burst, for the stacks on the devices' other queues.
+  std::span<const Sighting> sightings() const { return sightings_; }
+
+  // These take in what has arrived at one of those.
+  void learn(const Sighting& sighting);
+  void confirm(const Udp& udp);
 
   // As in Port.
   void send(uint16_t from_port, Address to, Bytes payload);
@@ -55,7 +65,7 @@ class IpStack {
   static bool handle(const Device&, const Unusable&) { return false; }
   bool handle(const Device& device, const Arp& arp);
   bool handle(const Device& device, const EchoRequest& request);
-  bool handle(const Device& device, const Udp& udp);
+  bool handle(const Device& device, Udp udp);
 
   // Returns false if the datagram has to wait for ARP; otherwise it was queued or dropped.
   bool try_send(const Udp& udp);
@@ -69,10 +79,12 @@ class IpStack {
   Subnet subnet_;
   PortRange ports_;
   size_t max_payload_bytes_;
+  bool announces_;
 
   Neighbours neighbours_;
   Backlog backlog_;
   std::vector<Udp> received_;
+  std::vector<Sighting> sightings_;
   uint64_t dropped_ = 0;
 
   Instant now_;  // Read once a burst, not once a packet.

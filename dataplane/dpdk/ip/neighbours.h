@@ -17,6 +17,13 @@ struct Path {
   bool operator==(const Path&) const = default;
 };
 
+// What an ARP packet says of the neighbour that sent it.
+struct Sighting {
+  uint32_t ip;
+  Path path;
+  bool for_self;  // whether the packet was meant for this host
+};
+
 // The ARP table: the path to each neighbour, and when to ask for it. It has a fixed size,
 // and a newcomer displaces whichever entry of its bucket was used longest ago.
 class Neighbours {

@@ -4,9 +4,11 @@ add_library(ikada_model_frames model_frames.cc)
 target_link_libraries(ikada_model_frames PUBLIC ikada_ip)
 
 ikada_test(ip_test
-  SOURCES frames_test.cc ip_port_test.cc neighbours_test.cc subnet_test.cc
-  LIBRARIES ikada_model_frames)
+  SOURCES frames_test.cc ip_port_test.cc neighbours_test.cc rings_test.cc subnet_test.cc
+  LIBRARIES ikada_model_frames numa)
 
 ikada_test(dpdk_test
-  SOURCES ethdev_nic_test.cc kernel_peer_test.cc memif_test.cc open_port_test.cc
+  SOURCES ethdev_nic_test.cc interface_test.cc kernel_peer_test.cc memif_test.cc
   LIBRARIES ikada_dpdk ikada_model_frames PkgConfig::dpdk)
+# No virtual device here takes flow rules, so a test stands in for one that does.
+target_link_options(dpdk_test PRIVATE LINKER:--wrap=rte_flow_create,--wrap=rte_flow_flush)

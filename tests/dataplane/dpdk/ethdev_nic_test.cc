@@ -15,7 +15,7 @@ void on_loopback(const std::function<void(Nic&)>& test) {
   in_own_process([&] {
     auto device = Ethdev::open({.devices = {"net_ring0"}, .huge_pages = false}, kMaxMtu, {});
     ASSERT_TRUE(device) << device.error().message;
-    EthdevNic nic(std::move(device->front()));
+    EthdevNic nic(std::move(device->front()), 0);
     test(nic);
   });
 }

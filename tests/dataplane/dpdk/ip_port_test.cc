@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "base/limits.h"
+#include "dataplane/dpdk/rings/exchange.h"
 #include "tests/dataplane/dpdk/fake_nic.h"
 #include "tests/dataplane/dpdk/model_frames.h"
 
@@ -64,7 +65,7 @@ class IpPortTest : public testing::Test, private Clock {
   Instant now_;
   FakeNic* nic_ = new FakeNic(kSelf.mac);
   FakeNic* second_nic_ = new FakeNic(kSecondSelf.mac);
-  IpPort port_{new_stack(), kPort};
+  IpPort port_{new_stack(), Exchange(Workers{{kSelf.ip, kPort}}).take_line(0)};
   std::vector<Datagram> received_;
 };
 

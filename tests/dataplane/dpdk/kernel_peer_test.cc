@@ -8,8 +8,8 @@
 
 #include "base/io/udp_port.h"
 #include "base/limits.h"
-#include "dataplane/dpdk/open_port.h"
 #include "tests/dataplane/dpdk/model_frames.h"
+#include "tests/dataplane/dpdk/open_port.h"
 #include "tests/dataplane/dpdk/own_process.h"
 
 // A DPDK port talks to the kernel's own stack, in a network namespace that ends with the test.
@@ -73,6 +73,10 @@ class KernelPeer : public testing::TestWithParam<Wiring> {
                           std::nullopt, clock_);
     ASSERT_TRUE(node) << node.error().message;
     node_ = std::move(*node);
+    connect_client(wiring);
+  }
+
+  void connect_client(const Wiring& wiring) {
     ASSERT_TRUE(shell(wiring.after_open));
     ASSERT_TRUE(shell("ip address add 198.18.0.2/24 dev client && ip link set client up"));
     client_ = UdpPort::open(kClient, kDefaultMtu).value();
@@ -146,7 +150,7 @@ TEST_P(KernelPeer, BurstsOfAThousandFullDatagramsArriveWhole) {
 // hidden for hours. Here all but the last of the pool are taken away.
 TEST_P(KernelPeer, TheLastBuffersOfThePoolWorkToo) {
   run([&] {
-    rte_mempool* pool = rte_mempool_lookup("frames0");
+    rte_mempool* pool = rte_mempool_lookup("frames0.0");
     ASSERT_NE(pool, nullptr);
     while (rte_mempool_avail_count(pool) > 1000) ASSERT_NE(rte_pktmbuf_alloc(pool), nullptr);
     EXPECT_EQ(to_client({"hello"}), Payloads{"hello"});
@@ -183,6 +187,22 @@ TEST_P(KernelPeer, TheNodeAnswersPing) {
   });
 }
 
+TEST(KernelPeerQueues, AnotherNumberOfThemThanOfWorkersIsRefused) {
+  if (!shell("unshare --net true 2>/dev/null")) GTEST_SKIP() << "network namespaces need root";
+  for (const auto& refusal :
+       {std::pair{"1", "2 workers need a pair of queues each, and this device has 1"},
+        std::pair{"3", "over 3 queues, of which the workers read 2"}}) {
+    in_own_process([&] {
+      ASSERT_TRUE(enter_new_network() && shell(kVeth));
+      const Settings settings{.devices = {kAfPacket.device + ",qpairs=" + refusal.first},
+                              .huge_pages = false};
+      const auto interface = Interface::open(settings, {kNode, 2}, kDefaultMtu);
+      ASSERT_FALSE(interface);
+      EXPECT_THAT(interface.error().message, testing::HasSubstr(refusal.second));
+    });
+  }
+}
+
 TEST_P(KernelPeer, AnMtuBeyondTheDeviceIsRefusedWithItsLimit) {
   in_own_process([&] {
     ASSERT_TRUE(enter_new_network() && shell(GetParam().before_open));
@@ -190,6 +210,67 @@ TEST_P(KernelPeer, AnMtuBeyondTheDeviceIsRefusedWithItsLimit) {
                                 kMaxMtu, std::nullopt, clock_);
     ASSERT_FALSE(node);
     EXPECT_THAT(node.error().message, testing::ContainsRegex("set it to [0-9]+ or less"));
+  });
+}
+
+// Answers each datagram with its worker's number after it.
+void echo(const std::stop_token& stop, Port& port, size_t worker) {
+  for (; !stop.stop_requested(); std::this_thread::yield()) {
+    for (const Datagram& datagram : port.receive()) {
+      port.send(datagram.from, std::string(datagram.payload) + std::to_string(worker));
+    }
+    port.flush();
+  }
+}
+
+// Sends `word` until `expected` comes back from where it went. Other answers are late repeats.
+void expect_answer(Port& port, Address to, const std::string& word, const std::string& expected) {
+  const SteadyClock clock;
+  for (const Instant deadline = clock.now() + kGiveUpAfter; clock.now() < deadline;) {
+    port.send(to, word);
+    port.flush();
+    pollfd readable{port.descriptor(), POLLIN, 0};
+    sleep_on({&readable, 1}, 100ms);
+    for (const Datagram& datagram : port.receive()) {
+      if (datagram.from == to && datagram.payload == expected) return;
+    }
+  }
+  FAIL() << "no " << expected << " from " << to_string(to);
+}
+
+// The kernel picks a queue by a hash of the flow, so with many flows both workers get both's
+// packets.
+TEST_P(KernelPeer, TwoWorkersOnTwoQueuesAndAGuestEachGetTheirOwn) {
+  in_own_process([&] {
+    const Wiring& wiring = GetParam();
+    ASSERT_TRUE(enter_new_network() && shell(wiring.before_open));
+    const Workers workers{kNode, 2};
+    const auto interface =
+        Interface::open({.devices = {wiring.device}, .huge_pages = false}, workers, kDefaultMtu);
+    // This driver counts only combined channels, and a veth has none.
+    if (wiring.name == kAfXdp.name && !interface) {
+      EXPECT_THAT(interface.error().message, testing::HasSubstr("queue count 2 is larger"));
+      return;
+    }
+    ASSERT_TRUE(interface) << interface.error().message;
+    ASSERT_NO_FATAL_FAILURE(connect_client(wiring));
+    Exchange exchange(workers);
+    const std::unique_ptr<Port> guest = exchange.add_guest(kDefaultMtu);
+    const auto work = [&](const std::stop_token& stop, size_t worker) {
+      IpPort port(interface->stack(worker, clock_), exchange.take_line(worker));
+      echo(stop, port, worker);
+    };
+    const std::jthread first(work, 0);
+    const std::jthread second(work, 1);
+    const std::jthread outside([&](const std::stop_token& stop) { echo(stop, *client_, 9); });
+
+    for (int flow = 0; flow < 32 && !HasFailure(); ++flow) {
+      const auto client = UdpPort::open({kClient.ip, 0}, kDefaultMtu).value();
+      expect_answer(*client, workers.address_of(1), "to", "to1");
+      expect_answer(*client, workers.address_of(0), "to", "to0");
+    }
+    expect_answer(*guest, workers.address_of(1), "near", "near1");
+    expect_answer(*guest, kClient, "far", "far9");
   });
 }
 

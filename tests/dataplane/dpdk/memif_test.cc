@@ -8,8 +8,8 @@
 
 #include "base/limits.h"
 #include "dataplane/dpdk/ethdev.h"
-#include "dataplane/dpdk/open_port.h"
 #include "tests/dataplane/dpdk/model_frames.h"
+#include "tests/dataplane/dpdk/open_port.h"
 #include "tests/dataplane/dpdk/own_process.h"
 
 // The two ends of a memif link, each in a process of its own.
@@ -76,6 +76,36 @@ TEST_P(Memif, OneEndOutlivesManyOthersThatAreKilledInMidFlow) {
       }
     }
     EXPECT_THAT(heard, testing::SizeIs(kVictims));
+  });
+}
+
+TEST_P(Memif, TwoWorkersShareALinkToAnEndThatHasOne) {
+  in_own_process([&] {
+    start_child([&] {
+      const auto port = open(GetParam() == "server" ? "client" : "server", kVictim);
+      for (;; sched_yield()) {
+        for (const Datagram& datagram : port->receive())
+          port->send(datagram.from, datagram.payload);
+      }
+    });
+    const Workers workers{kSurvivor, 2};
+    const Interface interface = Interface::open(settings(GetParam()), workers, kDefaultMtu).value();
+    Exchange exchange(workers);
+    std::array<std::atomic<int>, 2> echoes{};
+    const Instant deadline = clock_.now() + kGiveUpAfter;
+    const auto work = [&](size_t worker) {
+      IpPort port(interface.stack(worker, clock_), exchange.take_line(worker));
+      for (; (echoes[0] < 1000 || echoes[1] < 1000) && clock_.now() < deadline; sched_yield()) {
+        for (int i = 0; i < 16; ++i) port.send(kVictim, std::to_string(worker));
+        for (const Datagram& datagram : port.receive()) {
+          EXPECT_EQ(datagram.payload, std::to_string(worker));
+          ++echoes.at(worker);
+        }
+      }
+    };
+    const std::jthread second(work, 1);
+    work(0);
+    EXPECT_LT(clock_.now(), deadline);
   });
 }
 
