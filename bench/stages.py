@@ -19,7 +19,8 @@ def read_nodes(path: str) -> dict[str, Samples]:
     nodes: dict[str, Samples] = defaultdict(lambda: defaultdict(lambda: defaultdict(float)))
     for name, text, value in re.findall(r"^ikada_(\w+){(.*)} (\S+)$", Path(path).read_text(), re.M):
         labels = dict(re.findall(r'(\w+)="([^"]*)"', text))
-        key = tuple(labels[label] for label in labels if label not in ("cluster", "node", "shard"))
+        summed = ("cluster", "node", "shard", "worker")
+        key = tuple(labels[label] for label in labels if label not in summed)
         nodes[labels["node"]][name][key] += float(value)
     return nodes
 

@@ -47,7 +47,7 @@ void serve(const std::filesystem::path& folder) {
   auto listener = monitor::listen_at(settings.management);
   if (!listener) refuse(listener.error().message);
   std::optional<monitor::Monitor> http;
-  if (*listener) http.emplace(**std::move(listener), settings, reports, log);
+  if (*listener) http.emplace(**std::move(listener), settings, std::span(&reports, 1), log);
   const std::jthread watcher(watch_keys, folder, settings.keys, std::ref(new_keys));
   try {
     if (const Expected<> ran = run_node(settings, new_keys, reports, stop); !ran)

@@ -8,7 +8,9 @@
 #include "base/io/udp_port.h"
 #include "base/io/waiter.h"
 #include "dataplane/dpdk/drivers.h"
-#include "dataplane/dpdk/open_port.h"
+#include "dataplane/dpdk/interface.h"
+#include "dataplane/dpdk/ip/ip_port.h"
+#include "dataplane/dpdk/rings/exchange.h"
 #include "dataplane/node_files.h"
 #include "dataplane/node_log.h"
 #include "dataplane/worker.h"
@@ -62,7 +64,12 @@ ReplicaOptions with_setup(ReplicaOptions options, const NodeSettings& settings) 
 
 Expected<std::unique_ptr<Port>> open_port(const NodeSettings& settings, const Clock& clock) {
   if (settings.dpdk) {
-    return dpdk::open_port(*settings.dpdk, settings.address, settings.mtu, settings.core, clock);
+    dpdk::Workers workers{settings.address};
+    if (settings.core) workers.cores = {*settings.core};
+    const auto interface = dpdk::Interface::open(*settings.dpdk, workers, settings.mtu);
+    if (!interface) return fail(interface);
+    return std::make_unique<dpdk::IpPort>(interface->stack(0, clock),
+                                          dpdk::Exchange(workers).take_line(0));
   }
   if (settings.core) {
     if (auto pinned = pin_to(*settings.core); !pinned) return fail(pinned);

@@ -132,26 +132,31 @@ void describe_storage(Exposition& out, const ShardReport& shard) {
 
 }  // namespace
 
-std::string metrics_text(const NodeSettings& settings, const std::optional<Report>& report,
+std::string metrics_text(const NodeSettings& settings, const std::optional<NodeReport>& report,
                          uint64_t dropped_log_lines) {
   Exposition out;
   Exposition::Labels labels{{"cluster", cli::to_hex(settings.cluster.value)},
                             {"node", fmt::to_string(settings.id.value)}};
   out.set_labels(labels);
-  out.gauge("worker_up", "0 while the worker starts, or is stuck.").add(flag(report.has_value()));
+  out.gauge("worker_up", "0 while a worker starts, or is stuck.").add(flag(report.has_value()));
   describe_process(out, dropped_log_lines);
   describe_disk(out, settings.log_folder, "log");
   describe_disk(out, settings.pages_folder, "pages");
   if (!report) return out.text();
 
-  describe_worker(out, *report);
   const protocol::Setup& setup = report->shards.front().own.status.setup;
   out.gauge("info", "How the node is set up.")
       .add(1, {{"version", setup.version},
                {"port", setup.port},
                {"driver", setup.driver},
                {"cores", setup.cores}});
-  labels.emplace_back("shard", "");
+  labels.emplace_back("worker", "");
+  for (size_t worker = 0; worker < report->workers.size(); ++worker) {
+    labels.back().second = fmt::to_string(worker);
+    out.set_labels(labels);
+    describe_worker(out, report->workers[worker]);
+  }
+  labels.back().first = "shard";
   for (const ShardReport& shard : report->shards) {
     labels.back().second = fmt::to_string(shard.shard.value);
     out.set_labels(labels);

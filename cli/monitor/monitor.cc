@@ -35,7 +35,7 @@ Expected<std::optional<Listener>> listen_at(dataplane::Management& management) {
 }
 
 Monitor::Monitor(Listener listener, const dataplane::NodeSettings& settings,
-                 dataplane::ReportBox& reports, const cli::LogPipe& log)
+                 std::span<dataplane::ReportBox> reports, const cli::LogPipe& log)
     : settings_(settings),
       log_(log),
       observer_(reports, settings.timing.heartbeat),
@@ -65,7 +65,7 @@ Response Monitor::liveness() const {
 }
 
 Response Monitor::readiness() {
-  const std::optional<dataplane::Report> report = observer_.report();
+  const std::optional<NodeReport> report = observer_.report();
   if (!report) return no_report();
   std::string reasons;
   for (const dataplane::ShardReport& shard : report->shards) {
@@ -78,7 +78,7 @@ Response Monitor::readiness() {
 Response Monitor::overview() {
   const std::scoped_lock lock(overview_mutex_);
   if (Instant::clock::now() < overview_expires_) return overview_;
-  const std::optional<dataplane::Report> report = observer_.report_with_peers();
+  const std::optional<NodeReport> report = observer_.report_with_peers();
   overview_ =
       report ? Response{kOk, overview_json(settings_, *report), "application/json"} : no_report();
   overview_expires_ = Instant::clock::now() + kOverviewLifetime;
@@ -88,7 +88,7 @@ Response Monitor::overview() {
 Response Monitor::no_report() const {
   return {kUnavailable, observer_.worker() == Observer::Worker::kStarting
                             ? "this node is recovering its files\n"
-                            : "this node's worker does not answer\n"};
+                            : "a worker of this node does not answer\n"};
 }
 
 }  // namespace ikada::monitor

@@ -15,8 +15,8 @@ namespace ikada::monitor {
 // their maker's cores, so it is made before the worker is pinned.
 class Monitor {
  public:
-  Monitor(Listener listener, const dataplane::NodeSettings& settings, dataplane::ReportBox& reports,
-          const cli::LogPipe& log);
+  Monitor(Listener listener, const dataplane::NodeSettings& settings,
+          std::span<dataplane::ReportBox> reports, const cli::LogPipe& log);
 
  private:
   Response route(std::string_view path);

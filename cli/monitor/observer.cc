@@ -10,8 +10,9 @@ namespace {
 
 using dataplane::HeardPulse;
 using dataplane::Report;
+using dataplane::ReportBox;
 using dataplane::ShardReport;
-using Request = dataplane::ReportBox::Request;
+using Request = ReportBox::Request;
 
 // Both on top of a heartbeat. A turn is long when it reopens a damaged log.
 constexpr Duration kReportPatience = 2s;
@@ -28,31 +29,48 @@ bool has_every_pulse(const ShardReport& shard) {
   return shard.peers.size() + self >= own.membership.members.size();
 }
 
+NodeReport gather(std::span<const ReportBox> boxes) {
+  NodeReport node;
+  for (const ReportBox& box : boxes) {
+    Report& report = node.workers.emplace_back(*box.answer());
+    node.taken = std::min(node.taken, report.taken);
+    for (ShardReport& shard : std::exchange(report.shards, {})) {
+      node.shards.push_back(std::move(shard));
+    }
+  }
+  std::ranges::sort(node.shards, {}, &ShardReport::shard);
+  return node;
+}
+
 }  // namespace
 
 Observer::Worker Observer::worker() const {
-  const std::optional<Instant> last_turn = box_.last_turn();
-  if (!last_turn) return Worker::kStarting;
-  return now() - *last_turn > heartbeat_ + kStuckAfter ? Worker::kStuck : Worker::kRunning;
+  Worker worst = Worker::kRunning;
+  for (const ReportBox& box : boxes_) {
+    const std::optional<Instant> last_turn = box.last_turn();
+    if (last_turn && now() - *last_turn > heartbeat_ + kStuckAfter) return Worker::kStuck;
+    if (!last_turn) worst = Worker::kStarting;
+  }
+  return worst;
 }
 
-std::optional<Report> Observer::fetch(Request request) {
+std::optional<NodeReport> Observer::fetch(Request request) {
   if (worker() != Worker::kRunning) return std::nullopt;
   const Instant deadline = now() + heartbeat_ + kReportPatience;
   const std::unique_lock lock(box_mutex_, deadline);
   if (!lock) return std::nullopt;
-  box_.request(request);
-  // Polled, since waking this thread would cost the worker a system call.
+  for (ReportBox& box : boxes_) box.request(request);
+  // Polled, since waking this thread would cost a worker a system call.
   for (; now() < deadline; std::this_thread::sleep_for(1ms)) {
-    if (const Report* report = box_.answer()) return *report;
+    if (std::ranges::all_of(boxes_, &ReportBox::answer)) return gather(boxes_);
   }
   return std::nullopt;
 }
 
-std::optional<Report> Observer::report() { return fetch(Request::kReport); }
+std::optional<NodeReport> Observer::report() { return fetch(Request::kReport); }
 
-std::optional<Report> Observer::report_with_peers() {
-  std::optional<Report> report = fetch(Request::kReportAndPulses);
+std::optional<NodeReport> Observer::report_with_peers() {
+  std::optional<NodeReport> report = fetch(Request::kReportAndPulses);
   const Instant asked = report ? report->taken : Instant{};
   for (unsigned check = 1; report; ++check) {
     for (ShardReport& shard : report->shards) {

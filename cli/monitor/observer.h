@@ -1,31 +1,35 @@
 #pragma once
 
 #include <mutex>
+#include <span>
 
+#include "cli/monitor/node_report.h"
 #include "dataplane/report_box.h"
 
 namespace ikada::monitor {
 
-// Gets Reports from a worker, for any number of threads.
+// Gets Reports from a node's workers, for any number of threads.
 class Observer {
  public:
   enum class Worker : uint8_t { kStarting, kRunning, kStuck };
 
   // An idle worker takes a turn every `heartbeat`.
-  Observer(dataplane::ReportBox& box, Duration heartbeat) : box_(box), heartbeat_(heartbeat) {}
+  Observer(std::span<dataplane::ReportBox> boxes, Duration heartbeat)
+      : boxes_(boxes), heartbeat_(heartbeat) {}
 
+  // The state of the one that is worst off.
   Worker worker() const;
 
-  // Nothing if the worker does not answer soon.
-  std::optional<dataplane::Report> report();
+  // Nothing if a worker does not answer soon.
+  std::optional<NodeReport> report();
 
   // The same, with the pulses of just those peers that answer now.
-  std::optional<dataplane::Report> report_with_peers();
+  std::optional<NodeReport> report_with_peers();
 
  private:
-  std::optional<dataplane::Report> fetch(dataplane::ReportBox::Request request);
+  std::optional<NodeReport> fetch(dataplane::ReportBox::Request request);
 
-  dataplane::ReportBox& box_;
+  std::span<dataplane::ReportBox> boxes_;
   Duration heartbeat_;
   std::timed_mutex box_mutex_;
 };

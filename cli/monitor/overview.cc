@@ -48,7 +48,7 @@ Json describe(const NodeSettings& settings, const ShardReport& shard) {
 
 }  // namespace
 
-std::string overview_json(const NodeSettings& settings, const Report& report) {
+std::string overview_json(const NodeSettings& settings, const NodeReport& report) {
   Json json{{"cluster", cli::to_hex(settings.cluster.value)}, {"node", settings.id.value}};
   for (size_t bucket = 0; bucket + 1 < TimeHistogram::kBuckets; ++bucket) {
     json["latency_bounds_us"].push_back(Duration(TimeHistogram::bound(bucket)) / 1us);

@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <thread>
+
 #include "cli/monitor/exposition.h"
 #include "cli/monitor/observer.h"
 #include "tests/support/seeds.h"
@@ -44,7 +46,7 @@ TEST(Exposition, EachBucketCountsTheValuesUpToItsBound) {
 
 TEST(Observer, TellsAWorkerThatStartsFromOneThatIsStuck) {
   dataplane::ReportBox box;
-  Observer observer(box, 30ms);
+  Observer observer({&box, 1}, 30ms);
   const auto turn = [&](Duration ago) {
     box.tend(Instant::clock::now() - ago, [](auto, auto&) {});
   };
@@ -56,6 +58,29 @@ TEST(Observer, TellsAWorkerThatStartsFromOneThatIsStuck) {
   turn(0s);
   EXPECT_EQ(observer.worker(), Observer::Worker::kRunning);
   EXPECT_FALSE(observer.report()) << "it has taken no turn since it was asked";
+}
+
+TEST(Observer, GathersTheShardsOfAllWorkersInOrder) {
+  std::array<dataplane::ReportBox, 2> boxes;
+  Observer observer(boxes, 1min);
+  const auto turn = [&](uint16_t worker) {
+    boxes.at(worker).tend(Instant::clock::now(), [&](auto, dataplane::Report& report) {
+      report.datagrams_sent = 10 + worker;
+      report.shards = {{.shard = {worker}}, {.shard = {static_cast<uint16_t>(worker + 2)}}};
+    });
+  };
+  turn(0);
+  EXPECT_EQ(observer.worker(), Observer::Worker::kStarting);
+  turn(1);
+  const auto work = [&](const std::stop_token& stop, uint16_t worker) {
+    for (; !stop.stop_requested(); std::this_thread::yield()) turn(worker);
+  };
+  const std::jthread first(work, 0);
+  const std::jthread second(work, 1);
+  const NodeReport report = observer.report().value();
+  EXPECT_EQ(report.workers.at(1).datagrams_sent, 11U);
+  ASSERT_EQ(report.shards.size(), 4U);
+  for (size_t i = 0; i < 4; ++i) EXPECT_EQ(report.shards[i].shard.value, i);
 }
 
 }  // namespace
