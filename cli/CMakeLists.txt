@@ -9,8 +9,11 @@ add_library(ikada_cli
   verify.cc virtual_network.cc)
 target_link_libraries(ikada_cli PUBLIC ikada_client fmt::fmt
                                 PRIVATE absl::cleanup Boost::boost nlohmann_json::nlohmann_json)
-target_sources(ikada_cli PRIVATE sql_options.cc)
+target_sources(ikada_cli PRIVATE sql_options.cc sql_url.cc)
 add_subdirectory(doctor)
+
+add_library(ikada_listener listener.cc)
+target_link_libraries(ikada_listener PRIVATE ikada_base spdlog::spdlog)
 
 add_library(ikada_log_pipe log_pipe.cc)
 target_link_libraries(ikada_log_pipe PRIVATE ikada_base Boost::boost spdlog::spdlog)

@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/data.h"
 #include "cli/rescue.h"
+#include "cli/sql_url.h"
 #include "cli/text.h"
 
 namespace ikada::cli {
@@ -245,6 +246,7 @@ void add_key_commands(CLI::App& app, Arguments& args) {
 void add_admin_commands(CLI::App& app, Arguments& args) {
   add_client_command(app, "status", "Show how every node is doing", [&] { status(args.client); });
   add_client_command(app, "verify", "Compare the replicas' contents", [&] { verify(args.client); });
+  add_client_command(app, "sql-url", "Print a URL for psql", [&] { sql_url(args.client); });
   add_member_commands(app, args);
   add_key_commands(app, args);
 

@@ -17,6 +17,6 @@ configure_file(assets.cc.in assets.cc @ONLY)
 
 add_library(ikada_monitor exposition.cc http_server.cc metrics.cc monitor.cc observer.cc overview.cc
                           ${CMAKE_CURRENT_BINARY_DIR}/assets.cc)
-target_link_libraries(ikada_monitor PUBLIC ikada_cli ikada_log_pipe
+target_link_libraries(ikada_monitor PUBLIC ikada_cli ikada_listener ikada_log_pipe
                       PRIVATE absl::strings nlohmann_json::nlohmann_json PkgConfig::microhttpd
                               spdlog::spdlog)

@@ -3,8 +3,6 @@
 #include <absl/strings/match.h>
 #include <fcntl.h>
 #include <microhttpd.h>
-#include <netinet/in.h>
-#include <sys/socket.h>
 
 #include "base/limits.h"
 
@@ -53,21 +51,6 @@ MHD_Result serve(void* server, MHD_Connection* connection, const char* path, con
 }
 
 }  // namespace
-
-Expected<Listener> Listener::open(Address address) {
-  Descriptor socket(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
-  sockaddr_in local{AF_INET, htons(address.port), {htonl(address.ip)}};
-  auto* generic = reinterpret_cast<sockaddr*>(&local);
-  socklen_t size = sizeof local;
-  const int yes = 1;
-  if (!socket.valid() ||
-      setsockopt(socket.get(), SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes) != 0 ||
-      bind(socket.get(), generic, size) != 0 || listen(socket.get(), SOMAXCONN) != 0 ||
-      getsockname(socket.get(), generic, &size) != 0) {
-    return fail("cannot serve HTTP at " + to_string(address) + ": " + errno_text(errno));
-  }
-  return Listener{std::move(socket), {address.ip, ntohs(local.sin_port)}};
-}
 
 HttpServer::HttpServer(Listener listener, std::string host_name, Handler handler)
     : host_name_(std::move(host_name)),

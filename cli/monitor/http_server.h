@@ -4,20 +4,13 @@
 #include <memory>
 #include <string>
 
-#include "base/address.h"
-#include "base/io/descriptor.h"
+#include "cli/listener.h"
 
 struct MHD_Daemon;
 
 namespace ikada::monitor {
 
-struct Listener {
-  // Port 0 takes any that is free.
-  [[nodiscard]] static Expected<Listener> open(Address address);
-
-  Descriptor socket;
-  Address address;
-};
+using cli::Listener;
 
 struct Response {
   unsigned status = 200;

@@ -19,21 +19,6 @@ constexpr Duration kOverviewLifetime = 200ms;
 
 }  // namespace
 
-Expected<std::optional<Listener>> listen_at(dataplane::Management& management) {
-  if (!management.address) return std::nullopt;
-  Expected<Listener> listener = Listener::open(*management.address);
-  if (!listener) {
-    const std::string why = listener.error().message + "; set management in node.toml";
-    if (!management.is_default) return fail(why + " to another address");
-    spdlog::warn("{} to choose an address", why);
-    listener = Listener::open({management.address->ip, 0});
-  }
-  management.address.reset();
-  if (!listener) return std::nullopt;
-  management.address = listener->address;
-  return *std::move(listener);
-}
-
 Monitor::Monitor(Listener listener, const dataplane::NodeSettings& settings,
                  std::span<dataplane::ReportBox> reports, const cli::LogPipe& log)
     : settings_(settings),

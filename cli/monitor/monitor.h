@@ -7,9 +7,10 @@
 
 namespace ikada::monitor {
 
-// Opens the management address, and leaves in `management` the one that it got. Only an address
-// that was asked for is worth an error: the default gives way to another port, or to none.
-[[nodiscard]] Expected<std::optional<Listener>> listen_at(dataplane::Management& management);
+[[nodiscard]] inline Expected<std::optional<Listener>> listen_at(
+    dataplane::Management& management) {
+  return cli::listen_at(management.address, management.is_default, {"HTTP", "management"});
+}
 
 // Serves a node's metrics, probes and status page; see docs/monitoring.md. Its threads inherit
 // their maker's cores, so it is made before the worker is pinned.
