@@ -26,7 +26,7 @@ def from_1_to_1000(text: str) -> int:
 
 
 def parse_arguments() -> argparse.Namespace:
-    listing = "\n".join(f"  {row.name:<12}{row.title}{'' if row.by_default else ' (if named)'}"
+    listing = "\n".join(f"  {row.name:<19}{row.title}{'' if row.by_default else ' (if named)'}"
                         for row in rows.ROWS)
     parser = argparse.ArgumentParser("bench/compare", description=__doc__,
                                      epilog=f"rows:\n{listing}",

@@ -103,6 +103,11 @@ class Cluster:
         report = json.loads(output_of(*self._prefix, BUILD / "bin/ikada", "status", "--json"))
         return {replica["node"]: replica for replica in report["shards"][0]["replicas"]}
 
+    def sql_url(self) -> str:
+        """Of the leader, as PostgreSQL's clients are given its primary."""
+        return output_of(*self._prefix, BUILD / "bin/ikada", "sql-url", "--from",
+                         leader_of(self.status())).strip()
+
     def settle(self) -> None:
         def in_step() -> bool:
             return len({replica["applied"] for replica in self.status().values()}) == 1

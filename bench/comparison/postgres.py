@@ -1,18 +1,18 @@
 """PostgreSQL: a primary and two standbys on loopback with quorum commit, under pgbench."""
 
+import getpass
 import os
 import shutil
 from contextlib import ExitStack
 
-from .system import Json, find, free_ports, output_of, scratch_folder, wait_until
+from . import pgbench
+from .system import Json, free_ports, output_of, scratch_folder, wait_until
 
 PACKAGES = ["postgresql-15"]
 
-_PROGRAMS = "/usr/lib/postgresql/15/bin"
 
-
-def measure(seconds: int) -> Json:
-    """pgbench's simple-update, at scale 10, from 32 clients."""
+def measure(script: str, scale: int, seconds: int) -> Json:
+    """One of pgbench's built-in scripts, on a new cluster."""
     with ExitStack() as stack:
         folder = scratch_folder(stack)
         user = "postgres" if os.geteuid() == 0 else None  # it refuses to run as root
@@ -20,7 +20,7 @@ def measure(seconds: int) -> Json:
             shutil.chown(folder, user)
 
         def run(program: str, *flags: object) -> str:
-            return output_of(f"{_PROGRAMS}/{program}", *flags, cwd=folder, user=user)
+            return output_of(f"{pgbench.PROGRAMS}/{program}", *flags, cwd=folder, user=user)
 
         def start(port: int) -> None:
             run("pg_ctl", "start", "--pgdata", port, "--log", f"{port}.log", "--options",
@@ -35,7 +35,8 @@ def measure(seconds: int) -> Json:
 
         run("initdb", "--auth", "trust", "--pgdata", primary)
         start(primary)
-        run("pgbench", *server, "--initialize", "--quiet", "--scale", 10, "postgres")
+        url = f"postgresql://{user or getpass.getuser()}@127.0.0.1:{primary}/postgres"
+        pgbench.initialize(url, scale)
         for standby in standbys:
             run("pg_basebackup", *server, "--checkpoint", "fast", "--write-recovery-conf",
                 "--pgdata", standby)
@@ -44,6 +45,6 @@ def measure(seconds: int) -> Json:
         query("select pg_reload_conf()")
         wait_until(lambda: query("select sync_state from pg_stat_replication").count("quorum") == 2,
                    "PostgreSQL's standbys follow")
-        text = run("pgbench", *server, "--protocol", "prepared", "--builtin", "simple-update",
-                   "--client", 32, "--time", seconds, "postgres")
-    return {"ops_per_s": float(find(r"^tps = ([\d.]+)", text))}
+        if script == pgbench.CONTENDED:
+            url += "?options=-cdefault_transaction_isolation%3Dserializable"
+        return pgbench.run(url, script, seconds)

@@ -61,6 +61,9 @@ ROWS = [
     Row("idle", "Idle, on the socket port", stress.idle),
     Row("keys", "Ten times the keys, all cached", stress.more_keys),
     Row("replay", "kill -9 of a follower at saturation, ten times the keys", stress.replay),
+    *(Row(f"sql-{script}", f"pgbench's {script}", partial(speed.sql, script=script, ratio=ratio),
+          Need.POSTGRES, by_default=False)
+      for script, ratio in [("simple-update", 2), ("select-only", 1), ("tpcb-like", 2)]),
     Row("transfers", "Transfers beside PostgreSQL", speed.transfers, Need.POSTGRES,
         by_default=False),
 ]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import ExitStack
 
-from . import baselines, etcd, postgres, valkey
+from . import baselines, etcd, pgbench, postgres, valkey
 from .cluster import KEY_BYTES, Cluster, Dataset, Run
 from .lab import Lab, cpu_figures
 from .system import MIB, output_of, scratch_folder
@@ -156,12 +156,31 @@ def cold(lab: Lab) -> Iterator[Figure]:
             yield from cpu_figures(puts, "a write")
 
 
+def _pgbench_scale(lab: Lab) -> int:
+    return max(1, lab.size(10))
+
+
+def sql(lab: Lab, script: str, ratio: float) -> Iterator[Figure]:
+    """Each side runs alone, on tables that pgbench has just made."""
+    scale, seconds = _pgbench_scale(lab), lab.seconds(8)
+    for _ in lab.runs():
+        peer = lab.rate("postgres", postgres.measure(script, scale, seconds))
+        with ExitStack() as stack:
+            cluster = Cluster(stack, Dataset(1))
+            url = cluster.sql_url()
+            pgbench.initialize(url, scale)
+            cluster.settle()
+            ours = lab.rate("ikada", pgbench.run(url, script, seconds))
+        yield Figure("committed transactions", "/s", ours, "PostgreSQL", peer, at_least(ratio))
+
+
 def transfers(lab: Lab) -> Iterator[Figure]:
     with ExitStack() as stack:
         cluster = Cluster(stack, lab.data)  # its keys become accounts, so no other row can share it
         output_of(*cluster.bench_command(0.01, "--workload", "transfer"))
         for _ in lab.runs():
-            peer = lab.rate("postgres", postgres.measure(lab.peer_seconds))
+            peer = lab.rate("postgres", postgres.measure("simple-update", _pgbench_scale(lab),
+                                                         lab.peer_seconds))
             run = lab.bench(cluster, 5, "--workload", "transfer")
             yield Figure("transactions", "/s", run.rate, "PostgreSQL", peer)
             yield from cpu_figures(run, "a transfer")

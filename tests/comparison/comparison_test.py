@@ -7,7 +7,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from comparison import rows, stress, valkey
+from comparison import pgbench, rows, stress, valkey
 from comparison.cluster import Run, Sample
 from comparison.system import MIB, ROOT, Trouble
 from comparison.table import Figure, at_least, at_most, render, summarize, under
@@ -93,6 +93,13 @@ class Measurements(unittest.TestCase):
         text = 'a warning\r\n"test","rps","p99_latency_ms"\r\n"set ; wait","650.0","1.5"\r\n'
         self.assertEqual(valkey.parse_report(text, 64 / 65), {"ops_per_s": 640, "p99_us": 1500})
         self.assertRaises(Trouble, valkey.parse_report, "Could not connect")
+
+    def test_pgbench_counts_committed_transactions_only(self):
+        text = ("number of transactions actually processed: 800\n"
+                "number of failed transactions: 200 (20.000%)\n"
+                "total number of retries: 31\ntps = 100.5 (without initial connection time)\n")
+        self.assertEqual(pgbench.parse_report(text),
+                         {"ops_per_s": 100.5, "committed": 800, "given_up": 200, "retries": 31})
 
 
 class Command(unittest.TestCase):
