@@ -1,0 +1,3 @@
+foreach(name clients copy protocol server tls)
+  sql_test(${name})
+endforeach()
