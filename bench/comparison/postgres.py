@@ -47,4 +47,5 @@ def measure(script: str, scale: int, seconds: int) -> Json:
                    "PostgreSQL's standbys follow")
         if script == pgbench.CONTENDED:
             url += "?options=-cdefault_transaction_isolation%3Dserializable"
-        return pgbench.run(url, script, seconds)
+        report = pgbench.run(url, script, seconds)
+    return report
