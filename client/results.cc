@@ -67,6 +67,7 @@ void describe(const OperationResult& answer, ResultView& result) {
                  },
                  [&](Declined why) { std::tie(result.status, result.reason) = meaning_of(why); },
                  [&](const Decided& decided) { describe(decided, result); },
+                 [&](Answered answered) { result.value = answered.answer; },
              },
              answer);
 }

@@ -2,38 +2,11 @@
 
 #include <algorithm>
 
-#include "base/overloaded.h"
-#include "protocol/commands.h"
+#include "protocol/authority.h"
 
 namespace ikada::dataplane {
-namespace {
 
 using namespace protocol;
-
-bool is_for_clients(Bytes encoded) {
-  const auto command = decode<Command>(encoded);
-  return command && !std::holds_alternative<Verify>(*command);
-}
-
-// The one place that decides what each kind of key may send.
-bool may_send(Authority sender, const Message& message) {
-  const bool admin = sender == Authority::kAdmin;
-  return std::visit(Overloaded{
-                        [&](const PeerMessage&) { return sender == Authority::kPeer; },
-                        [&](const ChangeMembership&) { return admin; },
-                        [&](const TransferLeadership&) { return admin; },
-                        [&](const BackupRequest&) { return admin; },
-                        [&](const CloseBackup&) { return admin; },
-                        [&](const Submit& submit) {
-                          return admin || (sender == Authority::kReadWrite &&
-                                           is_for_clients(submit.command.bytes));
-                        },
-                        [](const auto&) { return true; },
-                    },
-                    message);
-}
-
-}  // namespace
 
 Worker::Worker(ReplicaOptions options, ReplicaFiles files, Port& wire, link::LinkOptions link,
                const Clock& clock, uint64_t seed)

@@ -2,7 +2,9 @@
 
 #include <charconv>
 
+#include "base/overloaded.h"
 #include "protocol/key_span.h"
+#include "protocol/two_phase.h"
 
 namespace ikada::protocol {
 namespace {
@@ -49,6 +51,33 @@ Bytes breach_in(const Transact& txn) {
   return breach.empty() ? breach_in_list<Step>(txn.otherwise, count) : breach;
 }
 
+Bytes breach_in(const Across& across) {
+  constexpr Bytes kMalformed = "the move is malformed";
+  const std::optional<Move> move = decode<Move>(across.move);
+  if (!move) return kMalformed;
+  return std::visit(Overloaded{
+                        [&](const Prepare& prepare) {
+                          const bool sound = prepare.patience <= kMaxPatience &&
+                                             prepare.part.id.empty() &&
+                                             prepare.txn.home.value < kMaxShards;
+                          return sound ? breach_in(prepare.part) : kMalformed;
+                        },
+                        [&](const Decide& decide) {
+                          return well_formed(decide.others) ? breach_in(decide.part) : kMalformed;
+                        },
+                        [&](const Fence& fence) {
+                          return fence.patience <= kMaxPatience ? breach_in(fence) : kMalformed;
+                        },
+                        [](const auto&) { return Bytes(); },
+                    },
+                    *move);
+}
+
+bool may_go_without_session(const Operation& operation) {
+  const auto* across = std::get_if<Across>(&operation);
+  return across != nullptr && !needs_session(*decode<Move>(across->move));
+}
+
 bool keeps_to_limits(const Write& write) {
   size_t count = 0;
   return write.floor <= write.sequence && write.sequence - write.floor < kMaxRequestsInFlight &&
@@ -56,7 +85,8 @@ bool keeps_to_limits(const Write& write) {
          all_decoded<Operation>(
              write.operations.bytes,
              [&](const Operation& operation) {
-               return ++count <= kMaxOperationsPerRequest && broken_limit(operation).empty();
+               return ++count <= kMaxOperationsPerRequest && broken_limit(operation).empty() &&
+                      (write.session || may_go_without_session(operation));
              });
 }
 

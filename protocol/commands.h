@@ -16,6 +16,9 @@ namespace ikada::protocol {
 // Holds the state machine's own records. No client can name it.
 constexpr Keyspace kSystemKeyspace{UINT32_MAX};
 
+// Holds SQL's catalog, rows and indexes. Only the admin key can name it.
+constexpr Keyspace kSqlKeyspace{UINT32_MAX - 1};
+
 struct Put {
   Bytes key;
   Bytes value;
@@ -91,7 +94,24 @@ struct Transact {
   }
 };
 
-using Operation = std::variant<Put, Delete, Add, Transact>;
+// A Move of protocol/two_phase.h.
+struct Across {
+  Bytes move;
+
+  static auto fields(auto& self) { return std::tie(self.move); }
+};
+
+using Operation = std::variant<Put, Delete, Add, Transact, Across>;
+
+// The key of an operation that has just one.
+inline std::optional<Bytes> key_in(const Operation& operation) {
+  return std::visit(
+      [](const auto& any) -> std::optional<Bytes> {
+        if constexpr (requires { any.key; }) return any.key;
+        return {};
+      },
+      operation);
+}
 
 struct Written {
   Version version;
@@ -145,7 +165,14 @@ struct Decided {
   static auto fields(auto& self) { return std::tie(self.version, self.guards_held, self.steps); }
 };
 
-using OperationResult = std::variant<Written, Added, Declined, Decided>;
+// An Answer of protocol/two_phase.h.
+struct Answered {
+  Bytes answer;
+
+  static auto fields(auto& self) { return std::tie(self.answer); }
+};
+
+using OperationResult = std::variant<Written, Added, Declined, Decided, Answered>;
 
 struct OpenSession {
   uint64_t nonce = 0;
@@ -156,7 +183,7 @@ struct OpenSession {
 
 // Operations that take effect in order, each as a transaction of its own.
 struct Write {
-  SessionId session;
+  SessionId session;  // none if every operation is a Move that needs none
   uint64_t sequence = 0;
   uint64_t floor = 0;  // the client has finished with, or given up on, every sequence below this
   Keyspace keyspace;

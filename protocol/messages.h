@@ -22,12 +22,13 @@ struct Locate {
 // Answers a Locate, and any request that only the leader can serve.
 struct Moved {
   Term term;
-  NodeId sender;
+  NodeId sender;  // none if it holds no replica of the shard, and passes on what it has heard
   NodeId leader;  // none while there is no leader
   Membership membership;
+  uint16_t shards = 1;  // in the cluster
 
   static auto fields(auto& self) {
-    return std::tie(self.term, self.sender, self.leader, self.membership);
+    return std::tie(self.term, self.sender, self.leader, self.membership, self.shards);
   }
 };
 
@@ -51,7 +52,8 @@ enum class Verdict : uint8_t {
   kGap,         // an earlier sequence number is missing
   kBelowFloor,  // or its results have had to be forgotten
   kNoSession,
-  kLast = kNoSession,
+  kLocked,  // an operation met a lock; it and those after it are applied by a later send
+  kLast = kLocked,
 };
 
 struct WriteReply {
@@ -79,9 +81,10 @@ struct Scan {
   Bytes end;  // excluded; empty for the end of the keyspace
   uint32_t limit = 0;
   bool reverse = false;
+  Version no_delete_from;  // unless 0, a delete of any key at or after it puts the reply in doubt
 
   static auto fields(auto& self) {
-    return std::tie(self.begin, self.end, self.limit, self.reverse);
+    return std::tie(self.begin, self.end, self.limit, self.reverse, self.no_delete_from);
   }
 };
 
@@ -126,9 +129,10 @@ struct ReadReply {
   Extent extent = Extent::kComplete;
   Version version;  // the newest that the answers reflect
   Tail answers;
+  bool in_doubt = false;  // they may lack a transaction that another shard has already committed
 
   static auto fields(auto& self) {
-    return std::tie(self.id, self.extent, self.version, self.answers);
+    return std::tie(self.id, self.extent, self.version, self.in_doubt, self.answers);
   }
 };
 

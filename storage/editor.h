@@ -24,6 +24,10 @@ class Editor {
 
   const Ledger& ledger() const { return ledger_; }
 
+  // No key has been deleted after this version.
+  Version last_delete() const { return last_delete_; }
+  void restart() { last_delete_ = ledger_.version; }
+
   std::optional<Value> get(Keyspace keyspace, Bytes key) {
     return tree_.reader().get(tree_.root(), TreeKey(keyspace, key).bytes());
   }
@@ -55,6 +59,7 @@ class Editor {
     const uint64_t keys_before = tree_.root().keys;
     const std::optional<bool> existed = tree_.erase(tree_key.bytes());
     count_system_keys(keyspace, keys_before);
+    if (existed.value_or(false)) last_delete_ = ledger_.version + 1;
     return existed;
   }
 
@@ -76,6 +81,7 @@ class Editor {
   Tree& tree_;
   Snapshots& snapshots_;
   Ledger& ledger_;
+  Version last_delete_;
 };
 
 }  // namespace ikada::storage

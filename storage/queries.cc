@@ -13,20 +13,21 @@ constexpr size_t kMaxSkippedKeys = 4096;
 }  // namespace
 
 std::optional<ReadReply> Queries::answer(const View& view, const Read& read, OnMiss on_miss) {
-  on_miss_ = on_miss;
   answers_.clear();
-  operations_ = std::holds_alternative<Scan>(read.query) ? 1 : 0;
-  const bool complete =
-      std::visit([&](const auto& query) { return fill(view, read.keyspace, query); }, read.query);
+  const auto* scan = std::get_if<Scan>(&read.query);
+  operations_ = scan != nullptr ? 1 : 0;
+  const bool complete = scan != nullptr
+                            ? fill(view, read.keyspace, *scan)
+                            : fill(view, read.keyspace, std::get<Get>(read.query), on_miss);
   if (!complete && answers_.empty()) return {};
   return ReadReply{
       read.id, complete ? Extent::kComplete : Extent::kPartial, view.version, {answers_}};
 }
 
-bool Queries::fill(const View& view, Keyspace keyspace, const Get& get) {
+bool Queries::fill(const View& view, Keyspace keyspace, const Get& get, OnMiss on_miss) {
   keys_.clear();
   for (Bytes rest = get.keys.bytes; !rest.empty();) keys_.add(keyspace, take_front<Bytes>(rest));
-  if (!reader_.prefetch(view.root, keys_) && on_miss_ == OnMiss::kWaitForAll) return false;
+  if (!reader_.prefetch(view.root, keys_) && on_miss == OnMiss::kWaitForAll) return false;
   for (const Lookup& lookup : keys_.lookups()) {
     if (answers_.size() >= kFullReplyBytes) return false;
     std::optional<Value> value = reader_.get(view.root, lookup);

@@ -31,13 +31,12 @@ class Queries {
 
  private:
   // Each fills `answers_`, and returns whether that is all of them.
-  bool fill(const View& view, Keyspace keyspace, const protocol::Get& get);
+  bool fill(const View& view, Keyspace keyspace, const protocol::Get& get, OnMiss on_miss);
   bool fill(const View& view, Keyspace keyspace, const protocol::Scan& scan);
   bool scan_past(const View& view, const TreeReader::Range& range,
                  const TreeReader::Visitor& visit);
 
   TreeReader& reader_;
-  OnMiss on_miss_ = OnMiss::kAnswerTheFirst;
   KeyBatch keys_;
   protocol::KeySpan span_;
   std::string last_skipped_;

@@ -35,6 +35,15 @@ class Sessions {
   // Keeps the results of the write that was admitted last, until its client has seen them.
   void record(Bytes results);
 
+  // For that write if it meets a lock: keeps the results of the operations before the lock, and
+  // gives them back when the write is admitted again.
+  void suspend(Bytes results);
+  std::string take_suspended();
+
+  // The session's transactions across shards, up to this number, can no longer be committed.
+  void abort_through(SessionId id, uint64_t number);
+  uint64_t aborted_through(SessionId id) const { return by_id_.at(id.value)->aborted_through; }
+
   void save(std::string& out) const;
   [[nodiscard]] bool load(Bytes saved);
 
@@ -42,7 +51,7 @@ class Sessions {
   size_t saved_bytes() const { return by_id_.size() * kSavedHeaderBytes + reply_bytes_; }
 
  private:
-  static constexpr size_t kSavedHeaderBytes = 3 * sizeof(uint64_t) + 5;
+  static constexpr size_t kSavedHeaderBytes = 4 * sizeof(uint64_t) + 10;
 
   struct Session {
     SessionId id;
@@ -51,8 +60,11 @@ class Sessions {
     std::string buffer;  // from `start` on, the results of floor to next, each as Bytes
     size_t start = 0;
     bool stripped = false;
+    uint64_t aborted_through = 0;
+    std::string suspended;  // the first results of the write `next`
 
     Bytes replies() const { return Bytes(buffer).substr(start); }
+    size_t bytes() const { return replies().size() + suspended.size(); }
   };
 
   std::list<Session>& list_of(const Session& session) {
@@ -61,6 +73,7 @@ class Sessions {
   void add(Session session);
   void close(SessionId id);
   void raise_floor(Session& session, uint64_t floor);
+  void keep_to_limit();
 
   SessionLimits limits_;
   // One order, from the longest idle on, in two parts. Those of the first have lost their replies.

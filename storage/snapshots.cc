@@ -9,12 +9,13 @@ constexpr size_t kMaxFreedPerTurn = 2048;
 
 }  // namespace
 
-void Snapshots::open(uint64_t id, Keyspace keyspace, Version version, Instant now) {
-  if (by_id_.contains(id)) return;
+bool Snapshots::open(uint64_t id, Keyspace keyspace, Version version, Instant now, bool in_doubt) {
+  if (by_id_.contains(id)) return false;
   if (by_age_.size() == limits_.count) close(by_age_.front().id);
-  by_id_.emplace(
-      id, by_age_.insert(by_age_.end(), {id, keyspace, version, now + limits_.idle_lifetime}));
+  by_id_.emplace(id, by_age_.insert(by_age_.end(), {id, keyspace, version,
+                                                    now + limits_.idle_lifetime, in_doubt}));
   ++watchers_[keyspace.value];
+  return true;
 }
 
 std::optional<Version> Snapshots::use(uint64_t id, Keyspace keyspace, Instant now) {

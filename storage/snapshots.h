@@ -24,8 +24,10 @@ class Snapshots {
  public:
   explicit Snapshots(SnapshotLimits limits) : limits_(limits) {}
 
-  // Does nothing if it is open already.
-  void open(uint64_t id, Keyspace keyspace, Version version, Instant now);
+  // Returns false, having done nothing, if it is open already. It is in doubt if it may lack a
+  // transaction that another shard has committed.
+  bool open(uint64_t id, Keyspace keyspace, Version version, Instant now, bool in_doubt = false);
+  bool in_doubt(uint64_t id) const { return by_id_.at(id)->in_doubt; }
 
   // Its version, unless it is gone. This starts its lifetime anew.
   std::optional<Version> use(uint64_t id, Keyspace keyspace, Instant now);
@@ -57,6 +59,7 @@ class Snapshots {
     Keyspace keyspace;
     Version version;
     Instant expires;
+    bool in_doubt;
   };
 
   struct Replaced {

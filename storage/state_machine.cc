@@ -7,20 +7,6 @@ namespace {
 
 using namespace protocol;
 
-struct SavedState {
-  Ledger ledger;
-  Tail sessions;
-
-  static auto fields(auto& self) { return std::tie(self.ledger, self.sessions); }
-};
-
-// A store that has never had a checkpoint has saved nothing.
-bool load_state(Bytes state, Ledger& ledger, Sessions& sessions) {
-  const auto saved = state.empty() ? SavedState{} : decode<SavedState>(state);
-  if (saved) ledger = saved->ledger;
-  return saved && sessions.load(saved->sessions.bytes);
-}
-
 // Adds the keys of a list of operations, guards or steps. It stops at anything malformed.
 template <class T>
 void gather_keys(Bytes list, Keyspace keyspace, KeyBatch& keys) {
@@ -30,6 +16,11 @@ void gather_keys(Bytes list, Keyspace keyspace, KeyBatch& keys) {
     } else if constexpr (requires { any.guards; }) {
       gather_keys<Guard>(any.guards, keyspace, keys);
       gather_keys<Step>(any.then, keyspace, keys);
+    } else if constexpr (requires { any.move; }) {
+      gather_keys<Move>(any.move, keyspace, keys);
+    } else if constexpr (requires { any.part; }) {
+      gather_keys<Guard>(any.part.guards, keyspace, keys);
+      gather_keys<Step>(any.part.then, keyspace, keys);
     }
   };
   Decoder decoder(list);
@@ -38,28 +29,33 @@ void gather_keys(Bytes list, Keyspace keyspace, KeyBatch& keys) {
 
 }  // namespace
 
-Ledger ledger_in(Bytes state) {
-  return state.empty() ? Ledger{} : take_front<SavedState>(state).ledger;
-}
+Ledger ledger_in(Bytes state) { return state.empty() ? Ledger{} : take_front<Ledger>(state); }
 
-std::string state_of(const Ledger& ledger) { return encode(SavedState{ledger}); }
+std::string state_of(const Ledger& ledger) {
+  State state;
+  state.ledger = ledger;
+  return state.save();
+}
 
 StateMachine::StateMachine(Store& store, const MachineOptions& options)
     : store_(store),
       options_(options),
-      sessions_(options.sessions),
+      state_(options.sessions),
       snapshots_(options.snapshots),
-      editor_(store.tree(), snapshots_, ledger_),
+      editor_(store.tree(), snapshots_, state_.ledger),
       ids_(editor_, options.ticks_per_id_period),
-      transactor_(editor_, ids_) {
+      transactor_(editor_, ids_),
+      participant_(state_, transactor_, options.pending_bytes) {
   restart();
 }
 
 void StateMachine::restart() {
-  const bool loaded = load_state(store_.checkpoint().state, ledger_, sessions_);
+  const bool loaded = state_.load(store_.checkpoint().state);
   IKADA_ASSERT(loaded);
   snapshots_.close_all();
+  editor_.restart();
   transactor_.abandon();
+  participant_.abandon();
   applied_ = store_.checkpoint().index;
   next_index_ = applied_ + 1;
   command_.clear();
@@ -68,19 +64,13 @@ void StateMachine::restart() {
   blocked_at_ = verify_ = std::nullopt;
 }
 
-bool StateMachine::accepts_state(Bytes state) const {
-  Ledger ledger;
-  Sessions sessions(options_.sessions);
-  return load_state(state, ledger, sessions);
-}
+bool StateMachine::accepts_state(Bytes state) const { return State(options_.sessions).load(state); }
 
 bool StateMachine::request_checkpoint() {
   if (store_.checkpointing()) return false;
   checkpoint_wanted_ = write_ || transactor_.running();
   if (checkpoint_wanted_) return false;
-  std::string state = encode(ledger_);
-  sessions_.save(state);
-  return store_.begin_checkpoint(applied_, std::move(state));
+  return store_.begin_checkpoint(applied_, state_.save());
 }
 
 bool StateMachine::apply(Bytes entries, Listener& listener) {
@@ -123,7 +113,7 @@ bool StateMachine::apply_entry(const Entry& entry, Listener& listener) {
     return true;
   }
   if (entry.kind == EntryKind::kCommand && !write_ && !transactor_.running()) {
-    if (!store_.has_room_to_apply(sizeof ledger_ + sessions_.saved_bytes())) return false;
+    if (!store_.has_room_to_apply(state_.saved_bytes())) return false;
     command_ += entry.payload;
     begin_command(listener);
   }
@@ -142,49 +132,73 @@ void StateMachine::begin_command(Listener& listener) {
   std::visit(Overloaded{
                  [&](const OpenSession& open) {
                    const SessionId id{next_index_.value};
-                   sessions_.open(id, open.replaces);
+                   state_.sessions.open(id, open.replaces);
                    listener.opened(next_index_, {open.nonce, id});
                  },
-                 [&](const Write& write) {
-                   const auto ruling = sessions_.admit(write);
-                   if (!ruling) return void(write_ = write);
-                   listener.answered(
-                       next_index_,
-                       {0, write.session, write.sequence, ruling->verdict, {ruling->results}});
-                 },
+                 [&](const Write& write) { begin_write(write, listener); },
                  [&](const Verify& verify) { verify_ = verify.nonce; },
                  [&](const Tick&) {
-                   if (++ledger_.ticks % options_.ticks_per_id_period != 0) return;
+                   if (++state_.ledger.ticks % options_.ticks_per_id_period != 0) return;
                    transactor_.begin({.then = ids_.expiry()}, {kSystemKeyspace});
                  },
              },
              *command);
 }
 
-bool StateMachine::finish_command(Listener& listener) {
-  if (!write_) return !transactor_.running() || finish_transaction();
-  for (Bytes& left = write_->operations.bytes; !left.empty(); ++next_upcoming_, ++progress_) {
-    Bytes rest = left;
-    if (!std::visit([&](const auto& any) { return execute(any); }, take_front<Operation>(rest)))
-      return false;
-    left = rest;
-    ++operations_;
+void StateMachine::begin_write(const Write& write, Listener& listener) {
+  if (!write.session) return void(write_ = write);
+  if (const auto ruling = state_.sessions.admit(write)) {
+    return listener.answered(
+        next_index_, {0, write.session, write.sequence, ruling->verdict, {ruling->results}});
   }
-  sessions_.record(results_);
-  listener.answered(next_index_,
-                    {0, write_->session, write_->sequence, Verdict::kApplied, {results_}});
-  release_if_large(results_);
-  write_.reset();
-  return true;
+  write_ = write;
+  results_ += state_.sessions.take_suspended();
+  Bytes& left = write_->operations.bytes;
+  for (Bytes done = results_; !done.empty() && !left.empty(); take_front<Operation>(left)) {
+    take_front<OperationResult>(done);
+  }
 }
 
-bool StateMachine::finish_transaction() {
+bool StateMachine::resume(auto& work) {
   const int64_t fuel_before = fuel_;
-  const bool finished = transactor_.resume(fuel_, results_);
+  const bool finished = work.resume(fuel_, results_);
   progress_ += fuel_before - fuel_;
   // With no fuel the next transaction cannot start, which gives the reads their turn.
   if (std::exchange(reads_kept_waiting_, mid_transaction()) && finished) fuel_ = 0;
   return finished;
+}
+
+bool StateMachine::finish_command(Listener& listener) {
+  if (!write_) return !transactor_.running() || resume(transactor_);
+  for (Bytes& left = write_->operations.bytes; !left.empty(); ++next_upcoming_, ++progress_) {
+    Bytes rest = left;
+    const auto operation = take_front<Operation>(rest);
+    if (!state_.locks.empty() && must_wait(operation)) {
+      state_.sessions.suspend(results_);
+      results_.clear();
+      return end_write(Verdict::kLocked, listener), true;
+    }
+    if (!std::visit([&](const auto& any) { return execute(any); }, operation)) return false;
+    left = rest;
+    ++operations_;
+  }
+  if (write_->session) state_.sessions.record(results_);
+  return end_write(Verdict::kApplied, listener), true;
+}
+
+void StateMachine::end_write(Verdict verdict, Listener& listener) {
+  listener.answered(next_index_, {0, write_->session, write_->sequence, verdict, {results_}});
+  release_if_large(results_);
+  write_.reset();
+}
+
+// A Move never waits, since a lock may depend on the next one.
+bool StateMachine::must_wait(const Operation& operation) {
+  if (const std::optional<Bytes> key = key_in(operation)) {
+    return state_.locks.obstruct(write_->keyspace, Access{.begin = *key, .writes = true});
+  }
+  const auto* txn = std::get_if<Transact>(&operation);
+  return txn != nullptr && !transactor_.running() && state_.locks.obstruct(write_->keyspace, *txn);
 }
 
 bool StateMachine::answer(const OperationResult& result) {
@@ -217,13 +231,25 @@ bool StateMachine::execute(const Add& add) {
          answer(Added{editor_.commit(), sum->value});
 }
 
+Transactor::Terms StateMachine::terms() const {
+  const size_t room = kMaxReplyBytes - std::min(results_.size(), kMaxReplyBytes);
+  return {write_->keyspace, write_->disk_full, room};
+}
+
 bool StateMachine::execute(const Transact& txn) {
   if (!transactor_.running()) {
     if (fuel_ <= 0) return false;
-    const size_t room = kMaxReplyBytes - std::min(results_.size(), kMaxReplyBytes);
-    transactor_.begin(txn, {write_->keyspace, write_->disk_full, room});
+    transactor_.begin(txn, terms());
   }
-  return finish_transaction();
+  return resume(transactor_);
+}
+
+bool StateMachine::execute(const Across& across) {
+  if (!participant_.running()) {
+    if (fuel_ <= 0) return false;
+    participant_.begin(across.move, write_->session, terms());
+  }
+  return resume(participant_);
 }
 
 }  // namespace ikada::storage

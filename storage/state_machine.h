@@ -1,16 +1,16 @@
 #pragma once
 
 #include "base/entry.h"
-#include "storage/sessions.h"
+#include "storage/participant.h"
 #include "storage/store.h"
-#include "storage/transactor.h"
 
 namespace ikada::storage {
 
 struct MachineOptions {
-  // These two shape the replicated state, so they are the same on every replica.
+  // These three shape the replicated state, so they are the same on every replica.
   SessionLimits sessions;
   uint64_t ticks_per_id_period = 24 * 60 + 1;
+  size_t pending_bytes = 20 * kMiB;  // of locks and rulings
 
   SnapshotLimits snapshots;
   int64_t keys_per_slice = 4096;  // how much of a large transaction one apply() may do
@@ -54,7 +54,10 @@ class StateMachine {
   // How many of clients' operations it has executed. A transaction is one.
   uint64_t operations() const { return operations_; }
 
-  const Ledger& ledger() const { return ledger_; }
+  const Ledger& ledger() const { return state_.ledger; }
+  const Locks& locks() const { return state_.locks; }
+  const Rulings& rulings() const { return state_.rulings; }
+  Version last_delete() const { return editor_.last_delete(); }
   Snapshots& snapshots() { return snapshots_; }
 
   // While this holds, the tree must not be read.
@@ -79,24 +82,29 @@ class StateMachine {
   void prefetch(Bytes entries);
   bool apply_entry(const Entry& entry, Listener& listener);
   void begin_command(Listener& listener);
+  void begin_write(const protocol::Write& write, Listener& listener);
   bool finish_command(Listener& listener);
-  bool finish_transaction();
+  void end_write(protocol::Verdict verdict, Listener& listener);
+  bool must_wait(const protocol::Operation& operation);
+  bool resume(auto& work);
+  Transactor::Terms terms() const;
 
   // Each appends its result, or returns false if it must be tried again later.
   bool execute(const protocol::Put& put);
   bool execute(const protocol::Delete& erase);
   bool execute(const protocol::Add& add);
   bool execute(const protocol::Transact& txn);
+  bool execute(const protocol::Across& across);
   bool answer(const protocol::OperationResult& result);
 
   Store& store_;
   MachineOptions options_;
-  Ledger ledger_;
-  Sessions sessions_;
+  State state_;
   Snapshots snapshots_;
   Editor editor_;
   RequestIds ids_;
   Transactor transactor_;
+  Participant participant_;
 
   Index applied_;
   Index next_index_;

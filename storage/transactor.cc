@@ -19,8 +19,8 @@ void Transactor::begin(const Transact& txn, const Terms& terms) {
     terms_.max_reply_bytes = std::min(terms.max_reply_bytes, kMaxFiledReplyBytes);
   stage_ = txn.id.empty() ? Stage::kGuards : Stage::kRecall;
   pending_ = txn.guards;
-  guards_held_ = true;
-  walking_ = false;
+  guards_held_ = terms.whole == nullptr || terms.whole->others.guards_held;
+  took_effect_ = walking_ = false;
   declined_.reset();
   writes_.clear();
   step_results_.clear();
@@ -47,10 +47,7 @@ bool Transactor::run_stage() {
 }
 
 uint64_t Transactor::fingerprint() const {
-  if (txn_.id.empty()) return 0;
-  uint64_t hash = 0;
-  Encoder([&](Bytes piece) { hash = crc64(piece, hash); }).put(txn_);
-  return hash;
+  return terms_.whole != nullptr ? terms_.whole->fingerprint : fingerprint_of(txn_);
 }
 
 void Transactor::conclude(const OperationResult& result) {
@@ -80,8 +77,20 @@ bool Transactor::check_guards() {
     pending_ = rest;
   }
   pending_ = guards_held_ ? txn_.then : txn_.otherwise;
+  if (const Decide* whole = terms_.whole) {
+    adopt(guards_held_ ? whole->others.then : whole->others.otherwise);
+  }
   stage_ = Stage::kSteps;
   return true;
+}
+
+void Transactor::adopt(Bytes others_result) {
+  const auto result = take_front<OperationResult>(others_result);
+  if (const auto* declined = std::get_if<Declined>(&result)) {
+    declined_ = *declined;
+  } else {
+    step_results_ = std::get<Decided>(result).steps;
+  }
 }
 
 std::optional<bool> Transactor::check(const VersionIs& guard) {
@@ -128,9 +137,14 @@ bool Transactor::take_steps() {
   return true;
 }
 
+// Each shard gives its part a version of its own, and only as it writes it.
+Version Transactor::next_version() const {
+  return terms_.trial || terms_.whole != nullptr ? kUnassigned : editor_.ledger().version + 1;
+}
+
 std::optional<Value> Transactor::read_own(Bytes key) {
   if (const auto own = writes_.find(key)) {
-    return *own ? Value{editor_.ledger().version + 1, **own} : Value{};
+    return *own ? Value{next_version(), **own} : Value{};
   }
   const std::optional<Value> stored = editor_.get(terms_.keyspace, key);
   if (stored) spend(stored->bytes.size());
@@ -190,7 +204,8 @@ void Transactor::decide() {
   conclude(declined_ ? OperationResult(*declined_) : Decided{version, guards_held_, step_results_});
   next_range_ = writes_.ranges().begin();
   next_key_ = writes_.keys().begin();
-  stage_ = writes ? Stage::kEraseRanges : Stage::kIdle;
+  took_effect_ = !declined_;
+  stage_ = writes && !terms_.trial ? Stage::kEraseRanges : Stage::kIdle;
 }
 
 bool Transactor::erase_ranges() {

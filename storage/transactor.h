@@ -1,5 +1,6 @@
 #pragma once
 
+#include "protocol/two_phase.h"
 #include "protocol/write_set.h"
 #include "storage/request_ids.h"
 
@@ -16,6 +17,8 @@ class Transactor {
     Keyspace keyspace;
     bool disk_full = false;
     size_t max_reply_bytes = kMaxReplyBytes;
+    bool trial = false;                       // it only works out the result
+    const protocol::Decide* whole = nullptr;  // if other shards have prepared the rest of it
   };
 
   Transactor(Editor& editor, RequestIds& ids) : editor_(editor), ids_(ids) {}
@@ -32,6 +35,10 @@ class Transactor {
   // Goes on until it has ended, needs a page, or has used up `fuel`, of which each key takes one.
   // At the end it appends its OperationResult to `results`, and returns true. Throws Damage.
   bool resume(int64_t& fuel, std::string& results);
+
+  // Of the one that ended last. One that was declined, or recalled by its id, took no effect.
+  bool guards_held() const { return guards_held_; }
+  bool took_effect() const { return took_effect_; }
 
  private:
   enum class Stage : uint8_t { kIdle, kRecall, kGuards, kSteps, kEraseRanges, kWriteKeys, kFile };
@@ -57,6 +64,8 @@ class Transactor {
   bool take(const protocol::Fetch& fetch);
   bool take(const protocol::DeleteRange& range);
 
+  void adopt(Bytes others_result);
+  Version next_version() const;
   std::optional<Value> read_own(Bytes key);
   void decide();
   void conclude(const protocol::OperationResult& result);
@@ -72,6 +81,7 @@ class Transactor {
 
   Bytes pending_;  // the guards, and then the steps, that are still to come
   bool guards_held_ = true;
+  bool took_effect_ = false;
   std::optional<protocol::Declined> declined_;
   bool walking_ = false;
   protocol::KeySpan span_;

@@ -1,15 +1,18 @@
 #include "dataplane/replica/intake.h"
 
+#include "protocol/sharding.h"
+
 namespace ikada::dataplane {
 
 using namespace protocol;
 
 namespace {
 
-// It deletes, or has an id under which it may have been done before.
+// It deletes, unlocks, or has an id under which it may have been done before.
 bool is_worth_logging_when_full(const Operation& operation) {
-  const auto* txn = std::get_if<Transact>(&operation);
-  if (txn == nullptr) return std::holds_alternative<Delete>(operation);
+  const std::optional<Transact> txn = transaction_in(operation);
+  if (!txn)
+    return std::holds_alternative<Delete>(operation) || std::holds_alternative<Across>(operation);
   return !txn->id.empty() || all_decoded<Step>(txn->then, [](const Step& step) {
     return !std::holds_alternative<Put>(step);
   });
@@ -42,6 +45,10 @@ void Intake::tick(Instant now) {
 bool Intake::handle(Address from, const Submit& submit) {
   const std::optional<Command> decoded = checked_command(submit.command.bytes);
   if (!decoded || std::holds_alternative<Tick>(*decoded)) return false;
+  const auto* write = std::get_if<Write>(&*decoded);
+  if (write != nullptr && !belongs_to(*write, parts_.options.id.shard, parts_.options.shards)) {
+    return false;
+  }
   raft::Leader* leader = parts_.raft.leading();
   if (leader == nullptr) return parts_.peers.reply(from, parts_.moved()), true;
 
@@ -79,9 +86,8 @@ uint64_t Intake::extra_pages_for(const Command& command) const {
   if (write == nullptr || write->operations.bytes.size() <= kMaxEntryPayloadBytes) return 0;
   uint64_t steps = 0;
   for (Bytes rest = write->operations.bytes; !rest.empty();) {
-    const auto operation = take_front<Operation>(rest);
-    const auto* txn = std::get_if<Transact>(&operation);
-    if (txn == nullptr) continue;
+    const std::optional<Transact> txn = transaction_in(take_front<Operation>(rest));
+    if (!txn) continue;
     for (Bytes branch : {txn->then, txn->otherwise}) {
       while (!branch.empty())
         steps += std::holds_alternative<Fetch>(take_front<Step>(branch)) ? 0 : 1;

@@ -14,6 +14,7 @@ struct ReplicaOptions {
   ReplicaId id;
   std::vector<Member> founders;
   Timing timing;
+  uint16_t shards = 1;  // in the cluster
 
   wal::Options log;
   storage::StoreOptions store;
@@ -25,6 +26,9 @@ struct ReplicaOptions {
   size_t snapshot_chunk_bytes = 256 * kKiB;
 
   Duration tick_interval = 1min;
+
+  // A lock that outlasts one whole interval, and its own patience, is settled by the cluster.
+  Duration settle_interval = 500ms;
 
   // How long a disk may make no progress before its replica stops leading.
   Duration disk_patience = 2s;

@@ -45,7 +45,8 @@ struct Parts {
     return {raft.term(),
             options.id.node,
             raft.leader(),
-            {log.outline().membership().index, {}, peers.members()}};
+            {log.outline().membership().index, {}, peers.members()},
+            options.shards};
   }
 
   const ReplicaOptions& options;

@@ -1,5 +1,7 @@
 #include "dataplane/replica/reads.h"
 
+#include "protocol/sharding.h"
+
 namespace ikada::dataplane {
 namespace {
 
@@ -23,7 +25,9 @@ constexpr size_t kMaxBlockedReads = 64;
 }  // namespace
 
 bool Reads::handle(Address from, const Read& read, Instant now) {
-  if (!well_formed(read)) return false;
+  if (!well_formed(read) || !belongs_to(read, parts_.options.id.shard, parts_.options.shards)) {
+    return false;
+  }
   if (read.mode == ReadMode::kFromLeader && parts_.raft.leading() == nullptr) {
     return parts_.peers.reply(from, parts_.moved()), true;
   }
@@ -57,6 +61,7 @@ bool Reads::serve(RingQueue<Waiting>& queue, Instant now) {
     if (waiting.done) continue;
     if (answered == kMaxAnswersPerTurn || blocked == kMaxBlockedReads) break;
     if (&queue == &linearizable_ && !is_ready(waiting)) break;
+    if (&queue == &linearizable_ && awaits_locks(waiting)) continue;
     try_to_answer(waiting, now);
     ++(waiting.done ? answered : blocked);
     // Those behind would walk the tree only to miss as well.
@@ -77,8 +82,37 @@ bool Reads::is_ready(Waiting& waiting) const {
   return waiting.index && !parts_.restoring() && parts_.machine.next_index() > *waiting.index;
 }
 
+// A prepared transaction may have been committed by its home, and seen there, before this Get
+// began.
+bool Reads::awaits_locks(Waiting& waiting) const {
+  const storage::Locks& locks = parts_.machine.locks();
+  if (!waiting.newest_hold) waiting.newest_hold = locks.newest_hold();
+  if (!locks.may_change_anything()) return false;
+  const Read read = *decode<Read>(waiting.read);
+  const auto* get = std::get_if<Get>(&read.query);
+  return get != nullptr && !all_decoded<Bytes>(get->keys.bytes, [&](Bytes key) {
+           return !locks.may_change(read.keyspace, {key}, *waiting.newest_hold);
+         });
+}
+
+// A scan cannot wait in the same way: it needs a moment without any lock, which may never come.
+bool Reads::scans_locked_range(const Read& read) const {
+  const auto& scan = std::get<Scan>(read.query);
+  return parts_.machine.locks().may_change(read.keyspace, {scan.begin, bounded(scan.end)});
+}
+
+bool Reads::in_doubt(const Waiting& waiting, const Read& read) const {
+  if (read.snapshot != 0) {
+    return !waiting.opened_clear && parts_.machine.snapshots().in_doubt(read.snapshot);
+  }
+  const auto* scan = std::get_if<Scan>(&read.query);
+  if (scan == nullptr) return false;
+  return scans_locked_range(read) || (scan->no_delete_from != Version{} &&
+                                      parts_.machine.last_delete() >= scan->no_delete_from);
+}
+
 // Nothing if the read's snapshot is gone.
-std::optional<storage::View> Reads::view_for(const Read& read, Instant now) {
+std::optional<storage::View> Reads::view_for(Waiting& waiting, const Read& read, Instant now) {
   const storage::Root& root = *parts_.store.readable_root();
   const Version newest = parts_.machine.ledger().version;
   if (parts_.store.rebuilding()) {
@@ -87,7 +121,10 @@ std::optional<storage::View> Reads::view_for(const Read& read, Instant now) {
   }
   if (read.snapshot == 0) return storage::View{root, newest};
   storage::Snapshots& snapshots = parts_.machine.snapshots();
-  if (read.opens) snapshots.open(read.snapshot, read.keyspace, newest, now);
+  const bool doubtful = parts_.machine.locks().may_change_anything(read.keyspace);
+  if (read.opens && snapshots.open(read.snapshot, read.keyspace, newest, now, doubtful)) {
+    waiting.opened_clear = std::holds_alternative<Scan>(read.query) && !scans_locked_range(read);
+  }
   const std::optional<Version> version = snapshots.use(read.snapshot, read.keyspace, now);
   if (!version) return {};
   return storage::View{root, *version, *version == newest ? nullptr : &snapshots};
@@ -99,7 +136,7 @@ void Reads::try_to_answer(Waiting& waiting, Instant now) {
   const Read read = *decode<Read>(waiting.read);
   // No snapshot can be taken until the rebuild is over. The client will ask again.
   if (read.opens && parts_.store.rebuilding()) return void(waiting.done = true);
-  const std::optional<storage::View> view = view_for(read, now);
+  const std::optional<storage::View> view = view_for(waiting, read, now);
   using enum storage::Queries::OnMiss;
   const auto on_miss = now < waiting.patient_until ? kWaitForAll : kAnswerTheFirst;
   std::optional<ReadReply> reply =
@@ -109,6 +146,7 @@ void Reads::try_to_answer(Waiting& waiting, Instant now) {
     waiting.patient_until = std::min(waiting.patient_until, now + kPatienceForAllPages);
     return;
   }
+  reply->in_doubt = view && in_doubt(waiting, read);
   waiting.reply_bytes = encoded_size(Envelope{{}, *reply});
   if (!parts_.peers.transport().has_room(waiting.reply_bytes)) return;
   if (std::holds_alternative<Get>(read.query)) send_leading_answers(waiting.client, *reply);
@@ -137,8 +175,11 @@ void Reads::send_leading_answers(Address client, ReadReply& reply) {
       if (end - bytes > kSmallAnswerBytes || header_bytes + end > room) break;
     }
     if (count == 0) return;
-    parts_.peers.reply(
-        client, ReadReply{reply.id, Extent::kContinued, reply.version, {answers.substr(0, bytes)}});
+    parts_.peers.reply(client, ReadReply{reply.id,
+                                         Extent::kContinued,
+                                         reply.version,
+                                         {answers.substr(0, bytes)},
+                                         reply.in_doubt});
     answers.remove_prefix(bytes);
     reply.id += count;
   }
