@@ -31,8 +31,11 @@ bool total_is_conserved(const ClientSettings& settings, uint64_t accounts,
   ClientPool pool(settings, make_network, 1, 1);
   client::Snapshot snapshot = pool[0].new_snapshot();
   Dataset dataset(0);
-  client::Pager pager({std::string(dataset.key(0)), std::string(dataset.key(accounts))}, {},
-                      nullptr);
+  const KeyRange range{std::string(dataset.key(0)), std::string(dataset.key(accounts))};
+  cli::succeeded(pool.await([&](client::Core& client, Callback done) {
+    return client.cut(range, {}, std::move(done), snapshot);
+  }));
+  client::Pager pager(range, {}, nullptr);
   uint64_t found = 0;
   uint64_t total = 0;  // unsigned, so that no forged balance can overflow it
   while (pager.needs_page()) {

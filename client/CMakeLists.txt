@@ -1,6 +1,7 @@
-add_library(ikada_client admin.cc client.cc connection.cc core.cc cursor.cc draft.cc pager.cc
-                         pipeline.cc read_lane.cc results.cc router.cc settings_file.cc socket.cc
-                         toml_table.cc transaction.cc txn.cc write_lane.cc)
+add_library(ikada_client admin.cc client.cc connection.cc coordinator.cc core.cc cursor.cc draft.cc
+                         errands.cc pager.cc pages.cc pipeline.cc read_lane.cc results.cc router.cc
+                         scanner.cc settings_file.cc shards.cc socket.cc split_txn.cc toml_table.cc
+                         transaction.cc txn.cc write_lane.cc)
 add_library(Ikada::client ALIAS ikada_client)
 target_include_directories(ikada_client PUBLIC include)
 target_compile_features(ikada_client PUBLIC cxx_std_20)

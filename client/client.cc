@@ -12,6 +12,9 @@ using client::Core;
 constexpr Duration kFirstBackoff = 200us;
 constexpr Duration kMaxBackoff = 20ms;
 
+// A transaction that only reads, and keeps being overtaken, then holds up writers for a moment.
+constexpr unsigned kFailedReadsBeforeCut = 2;
+
 }  // namespace
 
 struct Client::Parts : client::Connection {
@@ -28,6 +31,8 @@ struct Client::Parts : client::Connection {
 };
 
 Client::Client(const ClientSettings& settings) : parts_(std::make_unique<Parts>(settings)) {}
+Client::Client(const ClientSettings& settings, std::unique_ptr<Port> wire)
+    : parts_(std::make_unique<Parts>(settings, std::move(wire))) {}
 Client::Client(Client&&) noexcept = default;
 Client& Client::operator=(Client&&) noexcept = default;
 Client::~Client() = default;
@@ -68,27 +73,33 @@ Result Client::scan(const KeyRange& range, uint32_t limit, ReadOptions options) 
 }
 
 Cursor Client::cursor(const KeyRange& range, ScanOptions options, ReadOptions read) {
-  auto owned = std::make_unique<client::SnapshotReader>(*parts_, read);
+  auto owned = std::make_unique<client::SnapshotReader>(*parts_, read, range);
   client::SnapshotReader& reader = *owned;
   return Cursor(std::make_unique<Cursor::Parts>(
       Cursor::Parts{std::move(owned), reader, {range, options, nullptr}}));
 }
 
-Transaction Client::begin() { return Transaction(std::make_unique<Transaction::Parts>(*parts_)); }
+// A read-only key cannot have its reads checked at the end.
+Transaction Client::begin() {
+  return Transaction(std::make_unique<Transaction::Parts>(*parts_, parts_->read_only()));
+}
 
 Result Client::transact(const std::function<void(Transaction&)>& body) {
   const Instant deadline = parts_->now() + parts_->timeout();
+  unsigned failed_reads = 0;
   for (Duration backoff = kFirstBackoff;; backoff = std::min(2 * backoff, kMaxBackoff)) {
-    Transaction transaction = begin();
+    Transaction transaction(std::make_unique<Transaction::Parts>(
+        *parts_, parts_->read_only() || failed_reads >= kFailedReadsBeforeCut));
     const std::optional<Result>& outcome = transaction.parts_->outcome;
     try {
       body(transaction);
     } catch (...) {
-      if (outcome || transaction.parts_->reader.state().ok()) throw;
+      if (outcome || !transaction.parts_->abandon_if_misled()) throw;
     }
     if (!outcome) transaction.commit();
     if (outcome->status != Status::kConflict || parts_->now() + backoff >= deadline)
       return *outcome;
+    if (transaction.parts_->draft.writes().empty()) ++failed_reads;
     // At random, so that rivals do not meet again at once.
     std::this_thread::sleep_for(Random(fresh_seed()).between(0ns, backoff));
   }

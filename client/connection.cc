@@ -11,15 +11,17 @@ unsigned Connection::forks() {
   return count;
 }
 
-Connection::Connection(const ClientSettings& settings)
-    : socket_(settings),
+Connection::Connection(const ClientSettings& settings, std::unique_ptr<Port> wire)
+    : socket_(settings, std::move(wire)),
       timeout_(settings.timeout),
       core_(*socket_.port, socket_.clock, socket_.nodes,
-            {settings.timeout, Keyspace{settings.keyspace}, settings.batch,
-             socket_.role == Authority::kReadOnly},
+            {settings.timeout, Keyspace{settings.keyspace}, settings.batch, read_only()},
             fresh_seed()) {
   if (Keyspace{settings.keyspace} == protocol::kSystemKeyspace) {
     throw SettingsError("the highest keyspace is Ikada's own; choose another");
+  }
+  if (Keyspace{settings.keyspace} == protocol::kSqlKeyspace && socket_.role != Authority::kAdmin) {
+    throw SettingsError("that keyspace holds SQL's tables; choose another");
   }
 }
 

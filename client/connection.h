@@ -14,7 +14,7 @@ namespace ikada::client {
 class Connection {
  public:
   // Throws SettingsError.
-  explicit Connection(const ClientSettings& settings);
+  explicit Connection(const ClientSettings& settings, std::unique_ptr<Port> wire = nullptr);
 
   // In a forked child this does nothing.
   void with_core(auto use) {
@@ -38,7 +38,7 @@ class Connection {
     std::optional<Result> result;
     const Callback done = [&](const ResultView& view) { result = copy_of(view); };
     for (const Instant deadline = now() + timeout_; !start(core_, done); poll(lock, kMaxNap)) {
-      if (now() >= deadline) return {Status::kUnavailable, "the client's queue stayed full"};
+      if (now() >= deadline) return {Status::kUnavailable, kQueueFull};
     }
     while (!result) poll(lock, kMaxNap);
     if (result->reason == link::kNoAnswer && !socket_.mismatch.empty()) result->reason = kMismatch;
@@ -49,6 +49,7 @@ class Connection {
 
   int descriptor() const { return socket_.port->descriptor(); }
   Instant now() const { return socket_.clock.now(); }
+  bool read_only() const { return socket_.role == Authority::kReadOnly; }
   Duration timeout() const { return timeout_; }
 
  private:

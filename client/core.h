@@ -1,7 +1,8 @@
 #pragma once
 
-#include "client/read_lane.h"
-#include "client/write_lane.h"
+#include "client/errands.h"
+#include "client/scanner.h"
+#include "client/shards.h"
 
 namespace ikada::client {
 
@@ -19,10 +20,18 @@ class Core final : private protocol::Transport::Receiver {
   [[nodiscard]] bool scan(const protocol::Scan& scan, ReadOptions options, Callback done,
                           Snapshot* snapshot = nullptr);
 
-  Snapshot new_snapshot() { return {random_.next() | 1}; }
+  Snapshot new_snapshot() { return scanner_.new_snapshot(); }
 
-  // Tells its replica once. If that is lost, the snapshot expires.
+  // Makes a new snapshot show the range at one moment, whichever shards it spans.
+  [[nodiscard]] bool cut(const KeyRange& range, ReadOptions options, Callback done,
+                         Snapshot& snapshot);
+
   void close(const Snapshot& snapshot);
+
+  // Starts an errand whose coroutine is `make(Errand&, Shards&)`.
+  [[nodiscard]] bool run(Callback done, auto make) {
+    return start(done, now(), [&](Errand& errand) { return make(errand, shards_); });
+  }
 
   // Handles what has arrived and what is due, then flushes. Returns whether anything had arrived.
   bool poll();
@@ -32,17 +41,30 @@ class Core final : private protocol::Transport::Receiver {
  private:
   bool receive(Address from, Authority sender, Bytes message, Instant now) override;
 
+  // These take `done` only if they return true.
+  bool write(const protocol::Operation& operation, Bytes placed, Callback& done);
+  bool route(const protocol::Operation& operation, Bytes placed, Callback& done, Instant at);
+  bool route(Bytes key, Source source, Callback& done, Instant at);
+  bool route(const protocol::Scan& scan, Source source, Callback& done, Instant at);
+  bool start(Callback& done, Instant at, auto make) {
+    if (errands_.size() >= max_errands_ && !rerouting_) return false;
+    return errands_.start(std::move(done), at, make), true;
+  }
+  void reroute();
+
   // Inside poll() the time is already known, which spares each callback's new operation a reading.
   Instant now() const { return polled_at_ ? *polled_at_ : clock_.now(); }
 
   const Clock& clock_;
   std::optional<Instant> polled_at_;
   bool read_only_;
+  size_t max_errands_;
+  bool rerouting_ = false;
   Random random_;
   protocol::Transport transport_;
-  Router router_;
-  WriteLane writes_;
-  ReadLane reads_;
+  Shards shards_;
+  Errands errands_;
+  Scanner scanner_;
 };
 
 }  // namespace ikada::client

@@ -3,12 +3,18 @@
 namespace ikada {
 namespace client {
 
-SnapshotReader::SnapshotReader(Connection& connection, ReadOptions options)
-    : connection_(connection), options_(options) {
+SnapshotReader::SnapshotReader(Connection& connection, ReadOptions options,
+                               std::optional<KeyRange> cut)
+    : connection_(connection), options_(options), to_cut_(std::move(cut)) {
   connection.with_core([&](Core& core) { snapshot_ = core.new_snapshot(); });
 }
 
 Result SnapshotReader::read(auto start) {
+  if (const auto range = std::exchange(to_cut_, std::nullopt); range && state_.ok()) {
+    state_ = connection_.await([&](Core& core, const Callback& done) {
+      return core.cut(*range, options_, done, snapshot_);
+    });
+  }
   if (!state_.ok()) return state_;
   used_ = true;
   Result result = connection_.await(start);

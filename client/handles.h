@@ -13,7 +13,8 @@ namespace client {
 // Blocking reads from one snapshot, which it closes in the end. After a failure, all fail alike.
 class SnapshotReader {
  public:
-  SnapshotReader(Connection& connection, ReadOptions options);
+  // Unless there is a range to `cut` before the first read, each shard is pinned when first read.
+  SnapshotReader(Connection& connection, ReadOptions options, std::optional<KeyRange> cut);
   SnapshotReader(const SnapshotReader&) = delete;
   SnapshotReader& operator=(const SnapshotReader&) = delete;
   ~SnapshotReader() { close(); }
@@ -26,13 +27,14 @@ class SnapshotReader {
 
   // ok() until a read has failed or it is closed.
   const Result& state() const { return state_; }
-  uint64_t version() const { return snapshot_.version.value_or(Version{}).value; }
+  const Snapshot& snapshot() const { return snapshot_; }
 
  private:
   Result read(auto start);
 
   Connection& connection_;
   ReadOptions options_;
+  std::optional<KeyRange> to_cut_;
   Snapshot snapshot_;
   bool used_ = false;
   Result state_;
@@ -48,11 +50,18 @@ struct Cursor::Parts {
 };
 
 struct Transaction::Parts {
-  explicit Parts(client::Connection& to) : connection(to), reader(to, {}) {}
+  Parts(client::Connection& to, bool from_cut)
+      : connection(to), reader(to, {}, from_cut ? std::optional(KeyRange{}) : std::nullopt) {}
+
+  Result commit();
+
+  // For a body that has thrown: drops its writes. Returns whether a read failed, or the reads were
+  // not all true at once.
+  bool abandon_if_misled();
 
   client::Connection& connection;
   client::SnapshotReader reader;
-  client::Draft draft;
+  client::Draft draft{reader.snapshot()};
   std::optional<Result> outcome;
 };
 

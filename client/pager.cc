@@ -31,7 +31,7 @@ void Pager::take(Result page) {
   // A limit can take several pages if the transaction has deleted the rows that they hold.
   if (page_.size() == page_rows_)
     page_rows_ = page_rows_ > UINT32_MAX / 2 ? UINT32_MAX : 2 * page_rows_;
-  if (draft_ != nullptr) draft_->note_scan(std::move(covered), page_.size(), page.version);
+  if (draft_ != nullptr) draft_->note_scan(covered, page_);
 }
 
 // The first of the transaction's own rows, if one comes no later than `stored`.

@@ -55,10 +55,24 @@ bool ReadLane::submit(const Scan& scan, Source source, Callback& done, Instant n
   return true;
 }
 
+void ReadLane::recall(std::vector<Unsent>& into) {
+  for (; !requests_.empty(); requests_.pop()) {
+    ReadRequest& request = requests_.front();
+    Unsent& unsent = into.emplace_back(request.recall(options_));
+    unsent.source = request.source;
+    unsent.is_scan = request.is_scan;
+    if (request.source.snapshot != nullptr) request.source.snapshot->pins.clear();
+  }
+}
+
+Snapshot::Pin* ReadLane::pin_of(Source source) const {
+  return source.snapshot != nullptr ? &source.snapshot->pin(router_.shard()) : nullptr;
+}
+
 std::optional<Address> ReadLane::route(Source source) const {
   const ReadOptions options = source.options;
-  if (options.stale && source.snapshot != nullptr && source.snapshot->replica)
-    return source.snapshot->replica;
+  const Snapshot::Pin* pin = options.stale ? pin_of(source) : nullptr;
+  if (pin != nullptr && pin->replica) return pin->replica;
   if (options.from != 0) return router_.address_of(NodeId{options.from});
   return options.stale ? router_.any_node() : router_.leader();
 }
@@ -90,9 +104,9 @@ void ReadLane::transmit(size_t position, Address to, Instant now) {
             0,
             false,
             Get{{request.body}}};
-  if (const Snapshot* snapshot = request.source.snapshot) {
-    read.snapshot = snapshot->id;
-    read.opens = !snapshot->version;
+  if (const Snapshot::Pin* pin = pin_of(request.source)) {
+    read.snapshot = pin->id;
+    read.opens = pin->id != 0 && !pin->version;
   }
   if (request.is_scan) read.query = *decode<Scan>(request.body);
   router_.send(to, read);
@@ -142,12 +156,14 @@ bool ReadLane::handle(Address from, const ReadReply& reply, Instant now) {
 
 // A resent first read can open the snapshot on two replicas, at two versions. The first to answer
 // counts.
-bool ReadLane::fits_snapshot(const ReadRequest& request, Address from, const ReadReply& reply) {
-  Snapshot* snapshot = request.source.snapshot;
+bool ReadLane::fits_snapshot(const ReadRequest& request, Address from,
+                             const ReadReply& reply) const {
   if (reply.extent == Extent::kSnapshotGone) return false;
-  if (snapshot == nullptr) return true;
-  if (!snapshot->version) *snapshot = {snapshot->id, reply.version, from};
-  return snapshot->version == reply.version;
+  Snapshot::Pin* pin = pin_of(request.source);
+  if (pin == nullptr) return true;
+  if (!pin->version) *pin = {pin->id, reply.version, from};
+  pin->in_doubt |= reply.in_doubt;
+  return pin->version == reply.version;
 }
 
 bool ReadLane::answer_get(ReadRequest& request, Bytes answers) {
@@ -192,8 +208,9 @@ void ReadLane::retire() {
 
 std::string_view ReadLane::why_unanswered(const ReadRequest& request) const {
   if (request.source.options.from == 0 || !router_.ever_answered()) return timeout_reason(router_);
-  return route(request.source) ? "the chosen node did not answer in time"
-                               : "the chosen node is not a member of the cluster";
+  return route(request.source)
+             ? "the chosen node did not answer in time"
+             : "the chosen node is not a member of the cluster, or holds no replica of that shard";
 }
 
 void ReadLane::tick(Instant now) {

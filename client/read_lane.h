@@ -6,23 +6,8 @@
 
 namespace ikada::client {
 
-// A read snapshot, which the first read from it opens. It must outlive those reads.
-struct Snapshot {
-  uint64_t id = 0;
-  std::optional<Version> version;
-  std::optional<Address> replica;
-};
-
-// Where a read is to be answered from.
-struct Source {
-  ReadOptions options;
-  Snapshot* snapshot = nullptr;
-
-  bool operator==(const Source&) const = default;
-};
-
-// A client's reads. They need no session and no order, so each is simply asked until it is
-// answered.
+// A client's reads from one shard. They need no session and no order, so each is simply asked until
+// it is answered.
 class ReadLane {
  public:
   ReadLane(Router& router, const LaneOptions& options, uint64_t seed);
@@ -30,6 +15,9 @@ class ReadLane {
   // These take `done` only if they return true.
   [[nodiscard]] bool submit(Bytes key, Source source, Callback& done, Instant now);
   [[nodiscard]] bool submit(const protocol::Scan& scan, Source source, Callback& done, Instant now);
+
+  // Empties the lane, which must never have sent.
+  void recall(std::vector<Unsent>& into);
 
   [[nodiscard]] bool handle(Address from, const protocol::ReadReply& reply, Instant now);
 
@@ -53,8 +41,9 @@ class ReadLane {
   std::optional<Address> route(Source source) const;
   void transmit(size_t position, Address to, Instant now);
   void land(size_t position);
-  static bool fits_snapshot(const ReadRequest& request, Address from,
-                            const protocol::ReadReply& reply);
+  Snapshot::Pin* pin_of(Source source) const;
+  bool fits_snapshot(const ReadRequest& request, Address from,
+                     const protocol::ReadReply& reply) const;
   static bool answer_get(ReadRequest& request, Bytes answers);
   static bool answer_scan(ReadRequest& request, const protocol::ReadReply& reply);
   std::string_view why_unanswered(const ReadRequest& request) const;

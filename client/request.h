@@ -9,6 +9,7 @@
 #include "base/time.h"
 #include "client/results.h"
 #include "client/router.h"
+#include "client/snapshot.h"
 #include "protocol/link/keys.h"
 
 namespace ikada::client {
@@ -19,6 +20,23 @@ struct LaneOptions {
   bool batch = true;
   bool read_only = false;  // the nodes would drop a write, so it is refused at once
   size_t max_requests = kMaxRequestsInFlight;  // fewer make a smaller client
+};
+
+// Where a read is to be answered from.
+struct Source {
+  ReadOptions options;
+  Snapshot* snapshot = nullptr;
+
+  bool operator==(const Source&) const = default;
+};
+
+// A request that was taken back out of its lane.
+struct Unsent {
+  Instant queued_at;
+  std::string body;
+  std::vector<Callback> callbacks;
+  std::optional<Source> source;  // of reads
+  bool is_scan = false;
 };
 
 // Operations that travel in one message and share a deadline.
@@ -48,6 +66,11 @@ struct Request {
   void close() {
     callbacks.clear();
     if (body.capacity() > 2 * kMaxMtu) std::string().swap(body);
+  }
+
+  Unsent recall(const LaneOptions& options) {
+    IKADA_ASSERT(!ever_sent);
+    return {deadline - options.timeout, std::move(body), std::move(callbacks)};
   }
 
   void fail(Status status, std::string_view reason, size_t first = 0) {

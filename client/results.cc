@@ -1,6 +1,7 @@
 #include "client/results.h"
 
 #include "base/overloaded.h"
+#include "protocol/two_phase.h"
 
 namespace ikada::client {
 namespace {
@@ -38,18 +39,30 @@ void describe(const Decided& decided, ResultView& result) {
     if (const auto* sum = std::get_if<Sum>(&answer)) step.sum = sum->value;
     if (const auto* found = std::get_if<Found>(&answer)) {
       step = {found->version != Version{}, found->version.value, found->value};
+      if (found->version == kUnassigned) step.version = 0;
     }
   }
+}
+
+template <class Text>
+BasicResult<Text> converted(const auto& from) {
+  BasicResult<Text> to{from.status, from.reason, from.version, Text(from.value),
+                       from.sum,    {},          from.more};
+  to.rows.reserve(from.rows.size());
+  for (const auto& row : from.rows)
+    to.rows.push_back({Text(row.key), Text(row.value), row.version});
+  to.steps.reserve(from.steps.size());
+  for (const auto& step : from.steps) {
+    to.steps.push_back({step.found, step.version, Text(step.value), step.sum});
+  }
+  return to;
 }
 
 }  // namespace
 
 bool well_formed_results(Bytes results, size_t count) {
   const auto acceptable = [&](const OperationResult& result) {
-    const auto* decided = std::get_if<Decided>(&result);
-    return count-- > 0 &&
-           (decided == nullptr ||
-            all_decoded<StepResult>(decided->steps, [](const auto&) { return true; }));
+    return count-- > 0 && well_formed(result);
   };
   return all_decoded<OperationResult>(results, acceptable) && count == 0;
 }
@@ -77,16 +90,7 @@ Result failure(Declined declined) {
   return {status, reason};
 }
 
-Result copy_of(const ResultView& view) {
-  Result result{view.status, view.reason, view.version, std::string(view.value),
-                view.sum,    {},          view.more};
-  for (const auto& row : view.rows) {
-    result.rows.push_back({std::string(row.key), std::string(row.value), row.version});
-  }
-  for (const auto& step : view.steps) {
-    result.steps.push_back({step.found, step.version, std::string(step.value), step.sum});
-  }
-  return result;
-}
+Result copy_of(const ResultView& view) { return converted<std::string>(view); }
+ResultView view_of(const Result& result) { return converted<std::string_view>(result); }
 
 }  // namespace ikada::client

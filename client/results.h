@@ -9,6 +9,7 @@
 namespace ikada::client {
 
 constexpr std::string_view kNoSuchKey = "no such key";
+constexpr std::string_view kQueueFull = "the client's queue stayed full";
 
 // Whether `results` are exactly `count` well-formed OperationResults.
 [[nodiscard]] bool well_formed_results(Bytes results, size_t count);
@@ -18,5 +19,6 @@ void describe(const protocol::OperationResult& answer, ResultView& result);
 
 Result failure(protocol::Declined declined);
 Result copy_of(const ResultView& view);
+ResultView view_of(const Result& result);
 
 }  // namespace ikada::client

@@ -13,8 +13,8 @@ constexpr uint64_t kSearchesBeforeSettling = 3;
 
 }  // namespace
 
-Router::Router(protocol::Transport& transport, std::vector<Address> seeds)
-    : transport_(transport), seeds_(std::move(seeds)) {}
+Router::Router(protocol::Transport& transport, const std::vector<Address>& seeds, ShardId shard)
+    : transport_(transport), seeds_(seeds), shard_(shard) {}
 
 std::optional<Address> Router::address_of(NodeId node) const {
   const Member* member = membership_.find(node);
@@ -28,30 +28,47 @@ std::optional<Address> Router::any_node() const {
 }
 
 void Router::handle(Address from, const protocol::Moved& moved) {
-  const Witness witness{from, {moved.term, moved.membership.index}, searches_};
-  if (!best_ || best_->address == from || witness.knowledge > best_->knowledge ||
-      searches_ - best_->heard_in_search > kSearchesBeforeSettling) {
-    best_ = witness;
-  }
-  const bool from_leader = moved.sender == moved.leader && moved.term >= term_;
-  if (from_leader || membership_.members.empty() || moved.membership.index > membership_.index) {
+  ever_answered_ = true;
+  note_witness(from, moved);
+  const bool from_leader = moved.sender && moved.sender == moved.leader && moved.term >= term_;
+  // The addresses in one membership change when a node restarts with another number of workers.
+  if (from_leader || membership_.members.empty() || moved.membership.index > membership_.index ||
+      (moved.membership.index == membership_.index && !confirmed_)) {
     membership_ = moved.membership;
   }
   if (from_leader) {
     term_ = moved.term;
     leader_ = from;
     confirmed_ = true;
-    best_ = witness;
-    best_->heard_in_search = searches_ = 0;
+    searches_ = 0;
+    best_ = {from, {moved.term, moved.membership.index}, 0};
     return;
   }
-  if (from == leader_ && moved.term >= term_) confirmed_ = false;
-  // Looked up in the reply itself: the list held here may come from an entry that was never
-  // committed.
-  const Member* named = moved.membership.find(moved.leader);
-  if (named != nullptr && named->address != from && moved.term >= term_ + (confirmed_ ? 1 : 0)) {
-    send(named->address, protocol::Locate{});
+  if (from == leader_ && (moved.term >= term_ || !moved.sender)) confirmed_ = false;
+  follow_hint(from, moved);
+}
+
+void Router::note_witness(Address from, const protocol::Moved& moved) {
+  if (!moved.sender) {
+    if (best_ && best_->address == from) best_.reset();
+    return;
   }
+  const Witness witness{from, {moved.term, moved.membership.index}, searches_};
+  if (!best_ || best_->address == from || witness.knowledge > best_->knowledge ||
+      searches_ - best_->heard_in_search > kSearchesBeforeSettling) {
+    best_ = witness;
+  }
+}
+
+// The leader is looked up in the reply itself: the list held here may come from an entry that was
+// never committed. Two nodes with old news may name each other, so only a later term is followed
+// on.
+void Router::follow_hint(Address from, const protocol::Moved& moved) {
+  const Member* named = moved.membership.find(moved.leader);
+  if (named == nullptr || named->address == from) return;
+  if (moved.term < term_ + (confirmed_ ? 1 : 0) || moved.term <= hinted_term_) return;
+  hinted_term_ = moved.term;
+  send(named->address, protocol::Locate{});
 }
 
 void Router::refresh(Instant now) {
@@ -64,6 +81,7 @@ void Router::search(Instant now) {
   if (now < next_search_) return;
   next_search_ = now + kSearchInterval;
   ++searches_;
+  hinted_term_ = {};
   for (const Address seed : seeds_) send(seed, protocol::Locate{});
   for (const Member& member : membership_.members) {
     if (std::ranges::count(seeds_, member.address) == 0) send(member.address, protocol::Locate{});

@@ -8,14 +8,18 @@
 
 namespace ikada::client {
 
-// Knows where the cluster's nodes are and which one leads, and asks them all when in doubt.
+// Knows where one shard's replicas are and which one leads, and asks them all when in doubt.
 class Router {
  public:
-  Router(protocol::Transport& transport, std::vector<Address> seeds);
+  // Any of `seeds` can say where the shard is. They must outlive the Router.
+  Router(protocol::Transport& transport, const std::vector<Address>& seeds, ShardId shard);
+
+  ShardId shard() const { return shard_; }
+  const std::vector<Member>& members() const { return membership_.members; }
 
   template <class... Ts>
   void send(Address to, protocol::Message message, const Ts&... tail) {
-    transport_.send(to, protocol::Envelope{{}, std::move(message)}, tail...);
+    transport_.send(to, protocol::Envelope{shard_, std::move(message)}, tail...);
   }
   void end_datagram() { transport_.end_datagram(); }
   const protocol::Transport& transport() const { return transport_; }
@@ -28,7 +32,7 @@ class Router {
 
   // The leader or, once searching has found none, the best-informed node that answers.
   std::optional<Address> any_node() const;
-  bool ever_answered() const { return best_.has_value(); }
+  bool ever_answered() const { return ever_answered_; }
 
   void handle(Address from, const protocol::Moved& moved);
 
@@ -50,13 +54,19 @@ class Router {
     uint64_t heard_in_search;
   };
 
+  void note_witness(Address from, const protocol::Moved& moved);
+  void follow_hint(Address from, const protocol::Moved& moved);
+
   protocol::Transport& transport_;
-  std::vector<Address> seeds_;
+  const std::vector<Address>& seeds_;
+  ShardId shard_;
+  bool ever_answered_ = false;
   Membership membership_;
   Term term_;
   std::optional<Address> leader_;
   bool confirmed_ = false;
   std::optional<Witness> best_;
+  Term hinted_term_;       // of the last hint that was followed in this search
   uint64_t searches_ = 0;  // since the leader was last confirmed
   Instant next_search_;
   Instant next_refresh_;

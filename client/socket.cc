@@ -70,11 +70,12 @@ std::vector<Address> checked_nodes(const ClientSettings& settings) {
   return nodes;
 }
 
-Socket::Socket(const ClientSettings& settings) : nodes(checked_nodes(settings)) {
+Socket::Socket(const ClientSettings& settings, std::unique_ptr<Port> given)
+    : nodes(checked_nodes(settings)), wire(std::move(given)) {
   link::LinkOptions link = link_options(settings, clock);
   role = link.role;
   link.on_mismatch = [this](const std::string& why) { mismatch = why; };
-  wire = value_or_throw(UdpPort::open({}, settings.mtu));
+  if (!wire) wire = value_or_throw(UdpPort::open({}, settings.mtu));
   port = std::make_unique<link::SealedPort>(*wire, clock, std::move(link));
 }
 

@@ -17,8 +17,8 @@ link::LinkOptions link_options(const ClientSettings& settings, const Clock& cloc
 
 // The real world for a client: its settings checked, a sealed UDP socket and the clock.
 struct Socket {
-  // Throws SettingsError.
-  explicit Socket(const ClientSettings& settings);
+  // Throws SettingsError. Without a `given` port it opens a UDP socket.
+  explicit Socket(const ClientSettings& settings, std::unique_ptr<Port> given = nullptr);
   Socket(const Socket&) = delete;
   Socket& operator=(const Socket&) = delete;
 
@@ -29,7 +29,7 @@ struct Socket {
   Authority role = Authority::kNone;
   std::string mismatch;  // set once a node has answered that it shares no wire version
   SteadyClock clock;
-  std::unique_ptr<UdpPort> wire;
+  std::unique_ptr<Port> wire;
   std::unique_ptr<link::SealedPort> port;
 };
 

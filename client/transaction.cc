@@ -43,22 +43,29 @@ Result Transaction::add(std::string_view key, int64_t amount) {
   return {.sum = sum->value};
 }
 
-Result Transaction::commit() {
-  Parts& parts = *parts_;
-  if (parts.outcome) return {Status::kRefused, "the transaction has ended"};
-  Result result = parts.reader.state();
-  parts.reader.close();
-  if (result.ok() && parts.draft.writes().empty()) {
+Result Transaction::commit() { return parts_->commit(); }
+
+Result Transaction::Parts::commit() {
+  if (outcome) return {Status::kRefused, "the transaction has ended"};
+  Result result = reader.state();
+  reader.close();
+  const client::Snapshot& snapshot = reader.snapshot();
+  if (result.ok() && draft.writes().empty() && snapshot.is_one_moment()) {
     // What it read was all true at one moment of its life, so there is nothing to check.
-    result.version = parts.reader.version();
+    result.version = snapshot.version().value_or(Version{}).value;
   } else if (result.ok()) {
-    const Txn txn = parts.draft.as_txn();
-    result = parts.connection.await(
+    const Txn txn = draft.as_txn();
+    result = connection.await(
         [&](client::Core& core, const Callback& done) { return core.commit(txn, {}, done); });
     result.steps.clear();
     if (result.status == Status::kConflict) result.reason = "what the transaction read has changed";
   }
-  return parts.outcome.emplace(std::move(result));
+  return outcome.emplace(std::move(result));
+}
+
+bool Transaction::Parts::abandon_if_misled() {
+  draft.writes().clear();
+  return !commit().ok();
 }
 
 void Transaction::rollback() {

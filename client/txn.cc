@@ -60,6 +60,7 @@ Txn& Txn::otherwise() {
 
 void Txn::clear() {
   guards_.clear();
+  placed_guards_.clear();
   then_.clear();
   otherwise_.clear();
   in_otherwise_ = false;

@@ -1,5 +1,7 @@
 #include "client/write_lane.h"
 
+#include "protocol/two_phase.h"
+
 namespace ikada::client {
 namespace {
 
@@ -8,11 +10,17 @@ using namespace protocol;
 constexpr size_t kMaxQueuedBytes = 16 * kMiB;
 constexpr Duration kPatiencePerByte = 60ns;
 
+constexpr Duration kFirstPause = 250us;
+constexpr Duration kMaxPause = 8ms;
+
 // The cluster evicts the sessions that have been idle longest. Replacing an idle one first spares
 // the next write an unknown outcome.
 constexpr Duration kIdleSessionLifetime = 10s;
 
-std::string_view why_unknown(const Router& router) {
+std::string_view why_unknown(const Router& router, bool met_lock) {
+  if (met_lock)
+    return "the write may have happened: it was waiting for a key that a transaction across shards "
+           "has locked";
   if (!router.leader()) return "no answer came in time; the write may have happened";
   return "the write may have happened: the leader answers probes but not this request; it lacks a "
          "majority, is overloaded, or the network drops datagrams as large as the mtu setting";
@@ -20,19 +28,21 @@ std::string_view why_unknown(const Router& router) {
 
 // Its reply may be as large as a reply can be, so it shares its request with nothing.
 bool may_return_values(const Operation& operation) {
-  const auto* txn = std::get_if<Transact>(&operation);
+  if (key_in(operation)) return false;
+  const std::optional<Transact> txn = transaction_in(operation);
   const auto fetches_nothing = [](Bytes steps) {
     return all_decoded<Step>(steps,
                              [](const Step& step) { return !std::holds_alternative<Fetch>(step); });
   };
-  return txn != nullptr && !(fetches_nothing(txn->then) && fetches_nothing(txn->otherwise));
+  return txn && !(fetches_nothing(txn->then) && fetches_nothing(txn->otherwise));
 }
 
 }  // namespace
 
-WriteLane::WriteLane(Router& router, const LaneOptions& options, uint64_t seed)
+WriteLane::WriteLane(Router& router, const LaneOptions& options, uint64_t seed, Order order)
     : router_(router),
       options_(options),
+      order_(order),
       max_body_bytes_(entry_payload_limit(router.transport().max_unsplit_bytes()) -
                       encoded_size(Command(Write{}))),
       random_(seed),
@@ -41,7 +51,7 @@ WriteLane::WriteLane(Router& router, const LaneOptions& options, uint64_t seed)
 bool WriteLane::submit(const Operation& operation, Callback& done, Instant now) {
   const size_t bytes = encoded_size(operation);
   if (bytes_queued_ >= kMaxQueuedBytes) return false;
-  if (requests_.empty() && session_ && now - last_answer_ > kIdleSessionLifetime) lose_session();
+  replace_idle_session(now);
   const bool alone = may_return_values(operation);
   if (requests_.empty() || alone || requests_.back().alone ||
       !requests_.back().accepts(bytes, max_body_bytes_, now, options_)) {
@@ -55,15 +65,32 @@ bool WriteLane::submit(const Operation& operation, Callback& done, Instant now) 
   return true;
 }
 
+void WriteLane::replace_idle_session(Instant now) {
+  if (requests_.empty() && session_ && now - last_answer_ > kIdleSessionLifetime) lose_session();
+}
+
+void WriteLane::recall(std::vector<Unsent>& into) {
+  for (; !requests_.empty(); requests_.pop()) into.push_back(requests_.front().recall(options_));
+  bytes_queued_ = 0;
+}
+
+SessionId WriteLane::seek_session(Instant now) {
+  replace_idle_session(now);
+  session_sought_ = !session_;
+  return session_;
+}
+
 void WriteLane::send(Instant now) {
-  if (requests_.empty()) return;
+  if (!std::exchange(session_sought_, false) && requests_.empty()) return;
+  if (paused_until_ && now < *paused_until_) return;
+  paused_until_.reset();
   const std::optional<Address> leader = router_.leader();
   if (!leader) return router_.search(now);
   if (term_ != router_.term()) {
     term_ = router_.term();
     rewind();
   }
-  if (!session_) return open_session(*leader, now);
+  if (!session_ && order_ == Order::kBySession) return open_session(*leader, now);
   for (; cursor_ < requests_.size() && pacer_.has_room(bytes_in_flight_); ++cursor_) {
     const WriteRequest& request = requests_[cursor_];
     if (request.done) continue;
@@ -113,6 +140,11 @@ void WriteLane::rewind() {
   first_attempt_since_rewind_ = next_attempt_;
 }
 
+void WriteLane::pause(Instant now) {
+  pause_ = std::clamp(2 * pause_, kFirstPause, kMaxPause);
+  paused_until_ = now + random_.between(pause_ / 2, pause_);
+}
+
 void WriteLane::handle(const SessionOpened& opened, Instant now) {
   if (session_ || opened.nonce != nonce_) return;
   session_ = opened.session;
@@ -122,19 +154,23 @@ void WriteLane::handle(const SessionOpened& opened, Instant now) {
 
 bool WriteLane::handle(const WriteReply& reply, Instant now) {
   const size_t position = reply.sequence - floor_;
-  if (reply.session != session_ || position >= requests_.size()) return true;
+  const bool is_own = reply.session == session_ && (session_ || order_ == Order::kNone);
+  if (!is_own || position >= requests_.size()) return true;
   WriteRequest& request = requests_[position];
   if (request.done || !request.ever_sent) return true;
   last_answer_ = quiet_since_ = now;
 
   if (reply.verdict == Verdict::kNoSession) {
     lose_session();
-  } else if (reply.verdict == Verdict::kGap && reply.attempt >= first_attempt_since_rewind_) {
+  } else if (reply.verdict == Verdict::kGap || reply.verdict == Verdict::kLocked) {
+    if (reply.attempt < first_attempt_since_rewind_) return true;
+    if (reply.verdict == Verdict::kLocked) pause(now);
     pacer_.lost();
     rewind();
   } else if (reply.verdict == Verdict::kBelowFloor) {
     mark_done(position);
-    request.fail(Status::kUnknown, "the write was applied, but its result has been forgotten");
+    request.fail(Status::kUnknown,
+                 "the write may have happened, but its result has been forgotten");
   } else if (reply.verdict == Verdict::kApplied) {
     if (!well_formed_results(reply.results.bytes, request.callbacks.size())) return false;
     if (reply.attempt == request.attempt) {
@@ -142,6 +178,7 @@ bool WriteLane::handle(const WriteReply& reply, Instant now) {
       chase_lost_replies(position, now);
     }
     pacer_.delivered(request.body.size());
+    pause_ = {};
     mark_done(position);
     complete(request, reply.results.bytes);
   }
@@ -207,7 +244,7 @@ void WriteLane::tick(Instant now) {
     mark_done(0);
     // Even a refusal proves nothing: the network may have delivered that same send twice.
     if (request.ever_sent) {
-      request.fail(Status::kUnknown, why_unknown(router_));
+      request.fail(Status::kUnknown, why_unknown(router_, pause_ > 0ns));
     } else {
       request.fail(Status::kUnavailable, timeout_reason(router_));
     }
@@ -225,6 +262,7 @@ void WriteLane::tick(Instant now) {
 Instant WriteLane::deadline() const {
   if (requests_.empty()) return kNever;
   Instant deadline = requests_.front().deadline;
+  if (paused_until_) return std::min(deadline, *paused_until_);
   if (awaits_answer()) deadline = std::min(deadline, silence_at());
   return router_.leader() ? deadline : std::min(deadline, router_.next_search());
 }

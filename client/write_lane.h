@@ -10,14 +10,29 @@
 
 namespace ikada::client {
 
-// A client's writes, in order. It keeps a session with the cluster, and resends each request under
-// one sequence number until it is answered or out of time.
+// A client's writes to one shard, in order. It keeps a session with the cluster, and resends each
+// request under one sequence number until it is answered or out of time.
 class WriteLane {
  public:
-  WriteLane(Router& router, const LaneOptions& options, uint64_t seed);
+  // Without a session, a request may be applied twice, or overtaken.
+  enum class Order : uint8_t { kBySession, kNone };
+
+  WriteLane(Router& router, const LaneOptions& options, uint64_t seed,
+            Order order = Order::kBySession);
 
   // Takes `done` only if it returns true.
   [[nodiscard]] bool submit(const protocol::Operation& operation, Callback& done, Instant now);
+
+  // Empties the lane, which must never have sent.
+  void recall(std::vector<Unsent>& into);
+
+  // A mark is passed once all that was submitted before it has ended.
+  uint64_t mark() const { return sequence_at(requests_.size()); }
+  bool has_passed(uint64_t mark) const { return floor_ >= mark; }
+
+  // The session, or none. Then the next send() asks for one.
+  SessionId seek_session(Instant now);
+  uint64_t next_txn_number() { return ++txn_number_; }
 
   void handle(const protocol::SessionOpened& opened, Instant now);
   [[nodiscard]] bool handle(const protocol::WriteReply& reply, Instant now);
@@ -42,6 +57,8 @@ class WriteLane {
   void open_session(Address leader, Instant now);
   void transmit(size_t position, Address leader, Instant now);
   void rewind();
+  void pause(Instant now);
+  void replace_idle_session(Instant now);
   void chase_lost_replies(size_t answered, Instant now);
   void complete(WriteRequest& request, Bytes results);
   void lose_session();
@@ -50,6 +67,7 @@ class WriteLane {
 
   Router& router_;
   LaneOptions options_;
+  Order order_;
   size_t max_body_bytes_;
   Random random_;
   Pacer pacer_;
@@ -58,17 +76,23 @@ class WriteLane {
   SessionId previous_session_;
   uint64_t nonce_;
   bool opening_ = false;
+  bool session_sought_ = false;
+  uint64_t txn_number_ = 0;
   Instant last_answer_;
   Instant quiet_since_;
   Term term_;
+  std::optional<Instant> paused_until_;  // for a lock to go
+  Duration pause_{};
 
   RingQueue<WriteRequest> requests_{options_.max_requests};
   uint64_t floor_ = 1;  // the sequence number of the first request
   size_t cursor_ = 0;   // the requests before this position are in flight or done
   size_t bytes_queued_ = 0;
   size_t bytes_in_flight_ = 0;
-  std::array<uint64_t, 4>
-      last_unfilled_{};  // the sequence numbers of the latest requests that left early
+
+  // The sequence numbers of the latest requests that left before they were full.
+  std::array<uint64_t, 4> last_unfilled_{};
+
   ResultView result_;
   uint64_t next_attempt_ = 1;
   uint64_t first_attempt_since_rewind_ = 0;

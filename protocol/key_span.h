@@ -34,6 +34,15 @@ struct KeySpan {
     }
   }
 
+  // Leaves out all that comes after `key`.
+  void stop_at(Bytes key) {
+    if (reverse) {
+      begin = key;
+    } else {
+      end.assign(key).push_back('\0');
+    }
+  }
+
   // The first entry of an ordered map that the walk would meet, or the map's end.
   auto first_in(const auto& map, auto probe_for) const {
     const auto low = map.lower_bound(probe_for(begin));

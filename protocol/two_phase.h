@@ -145,6 +145,9 @@ inline bool needs_session(const Move& move) {
 // The transaction that an operation carries, whole or in part, if any. It must be well formed.
 std::optional<Transact> transaction_in(const Operation& operation);
 
+// The result of a transaction with an id is filed as one value.
+constexpr size_t kMaxFiledReplyBytes = kMaxValueBytes - kKiB;
+
 // Tells one transaction from another under the same id.
 uint64_t fingerprint_of(const Transact& txn);
 

@@ -6,8 +6,6 @@ namespace {
 using namespace protocol;
 using enum TreeReader::ScanEnd;
 
-// A filed result is one value.
-constexpr size_t kMaxFiledReplyBytes = kMaxValueBytes - kKiB;
 constexpr size_t kDoomedBytes = 2 * kKiB;
 
 }  // namespace

@@ -39,7 +39,7 @@ class Session {
  private:
   Scenario& s_;
   client::Snapshot snapshot_;
-  client::Draft draft_;
+  client::Draft draft_{snapshot_};
 };
 
 void fail_over(Scenario& s) {

@@ -236,8 +236,8 @@ void TxnWorkload::commit(Run& run) {
 void TxnWorkload::end(Run& run) {
   run.client->core().close(run.snapshot);
   run.record.ended = ++moment_;
-  if (!run.record.committed) run.record.version = run.snapshot.version.value_or(Version{}).value;
-  if (run.record.committed || run.snapshot.version) records_.push_back(std::move(run.record));
+  if (!run.record.committed) run.record.version = run.snapshot.version().value_or(Version{}).value;
+  if (run.record.committed || run.snapshot.version()) records_.push_back(std::move(run.record));
   runs_.remove_if([&](const Run& other) { return &other == &run; });
 }
 

@@ -39,7 +39,7 @@ class TxnWorkload final : public Actor {
     Plan plan;
     TransactionRecord record;
     client::Snapshot snapshot;
-    client::Draft draft;
+    client::Draft draft{snapshot};
     std::optional<client::Pager> pager;
     Txn txn;
     std::string id;

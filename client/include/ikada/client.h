@@ -9,6 +9,7 @@
 namespace ikada {
 
 class Client;
+class Port;
 
 // The rows of a range, streamed from one snapshot. For one thread, and it must not outlive the
 // Client or Transaction that made it.
@@ -35,7 +36,8 @@ class Cursor {
 
 // An interactive, strictly serializable transaction. It reads from one snapshot, taken at its first
 // read, and sees its own writes, which nobody else sees until it commits. If a read fails, so does
-// every later call. For one thread, and it must not outlive its Client.
+// every later call. Each shard has a snapshot of its own, so reads from several are known to agree
+// only once commit() has succeeded. For one thread, and it must not outlive its Client.
 class Transaction {
  public:
   Transaction(Transaction&&) noexcept;
@@ -63,12 +65,17 @@ class Transaction {
 };
 
 // A connection to one cluster, which any number of threads may share. Each operation takes effect
-// at most once and ends by its timeout. One client's writes take effect in the order submitted. In
-// a forked child it refuses every call.
+// at most once and ends by its timeout. One client's writes to a shard take effect in the order
+// submitted, though they may overtake its unanswered transactions across shards. In a forked child
+// it refuses every call.
 class Client {
  public:
   // Sends nothing yet. Throws SettingsError.
   explicit Client(const ClientSettings& settings);
+
+  // For threads inside a node, which may have no socket to reach the cluster by.
+  Client(const ClientSettings& settings, std::unique_ptr<Port> wire);
+
   Client(Client&&) noexcept;
   Client& operator=(Client&&) noexcept;
   ~Client();
@@ -99,7 +106,7 @@ class Client {
 
   // Runs `body` in a transaction and commits that, unless `body` has ended it. After a conflict it
   // runs `body` again, until the client's timeout has passed. An exception from `body` rolls back,
-  // and is passed on unless a failed read explains it.
+  // and is passed on unless a read that failed, or is out of date, explains it.
   Result transact(const std::function<void(Transaction&)>& body);
 
   // These queue the operation, and a later poll() or blocking call, on any thread, calls `done`

@@ -39,7 +39,8 @@ struct BasicResult {
   std::string_view reason;  // for people, unless kOk; valid for the life of the program
 
   // Of the write that was made, or that set the value that was read. For a scan, or a Txn that
-  // wrote nothing, the newest version of all at that moment. Versions only ever rise.
+  // wrote nothing, the newest version of all at that moment. Versions only ever rise, and compare
+  // only within a shard: it is 0 for what spans several.
   uint64_t version = 0;
 
   Text value;                          // from get
@@ -92,7 +93,8 @@ struct KeyRange {
 
 namespace client {
 class Core;  // NOLINT(cppcoreguidelines-virtual-class-destructor): it is final
-}
+class Draft;
+}  // namespace client
 
 // A one-shot transaction: guards, the steps to take if they all hold, and the steps to take
 // otherwise. It is decided and applied atomically, in one round trip. A step sees the earlier ones.
@@ -104,7 +106,8 @@ class Txn {
   Txn& if_value(std::string_view key, std::string_view value);
   Txn& if_absent(std::string_view key) { return if_version(key, 0); }
 
-  // The range still has `keys` keys, and none is newer than `version`: what a scan reported.
+  // The range still has `keys` keys, and none is newer than `version`: what a scan reported. The
+  // range must lie within one shard.
   Txn& if_unchanged(const KeyRange& range, uint64_t keys, uint64_t version);
 
   Txn& get(std::string_view key);
@@ -123,10 +126,12 @@ class Txn {
 
  private:
   friend class client::Core;
+  friend class client::Draft;
 
   std::string& branch() { return in_otherwise_ ? otherwise_ : then_; }
 
   std::string guards_;
+  std::string placed_guards_;
   std::string then_;
   std::string otherwise_;
   bool in_otherwise_ = false;
