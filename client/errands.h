@@ -6,6 +6,7 @@
 #include <coroutine>
 #include <list>
 #include <map>
+#include <memory>
 
 #include "base/io/clock.h"
 #include "base/random.h"

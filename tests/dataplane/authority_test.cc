@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "protocol/two_phase.h"
 #include "tests/dataplane/scenario.h"
 
 namespace ikada::sim {
@@ -50,6 +51,23 @@ TEST(Authority, AnyKeyReads) {
 TEST(Authority, OnlyReadWriteAndAdminKeysWrite) {
   EXPECT_EQ(who_may_submit(OpenSession{1}), (Roles{kReadWrite, kAdmin}));
   EXPECT_EQ(who_may_submit(Write{SessionId{1}, 1, 1}), (Roles{kReadWrite, kAdmin}));
+}
+
+TEST(Authority, OnlyAnAdminKeyReachesTheTablesOfSql) {
+  const std::string key = encode(Bytes("key"));
+  EXPECT_EQ(who_gets_an_answer_to(Read{.keyspace = kSqlKeyspace, .query = Get{{key}}}),
+            Roles{kAdmin});
+  EXPECT_EQ(who_may_submit(Write{SessionId{1}, 1, 1, kSqlKeyspace}), Roles{kAdmin});
+}
+
+TEST(Authority, WithoutASessionClientsOnlyFenceARange) {
+  const auto who_may_make = [](const Move& move) {
+    return who_may_submit(Write{.operations = {encode(Operation(Across{encode(move)}))}});
+  };
+  EXPECT_EQ(who_may_make(Fence{}), (Roles{kReadOnly, kReadWrite, kAdmin, kPeer}));
+  EXPECT_EQ(who_may_make(Fence{.everything = true}), (Roles{kAdmin, kPeer}));
+  EXPECT_EQ(who_may_make(Finish{}), (Roles{kAdmin, kPeer}));
+  EXPECT_EQ(who_may_make(Prepare{}), Roles{});
 }
 
 TEST(Authority, OnlyAnAdminKeyAdministers) {
