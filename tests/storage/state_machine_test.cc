@@ -143,7 +143,7 @@ TEST(StateMachine, CarriesIndexesVersionsAndSequencesPast31And32Bits) {
   for (const uint64_t edge : {uint64_t{1} << 31, uint64_t{1} << 32}) {
     Machine machine;
     machine.until(
-        [&] { return machine.store->begin_checkpoint({edge - 3}, encode(Ledger{{edge - 1}})); });
+        [&] { return machine.store->begin_checkpoint({edge - 3}, state_of(Ledger{{edge - 1}})); });
     machine.finish_checkpoint();
     machine.restart();
     Script script{.first = edge - 2};
