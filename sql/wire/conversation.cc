@@ -56,7 +56,9 @@ Conversation::Conversation(Channel& channel, Session& session)
 
 void Conversation::run() {
   ready();
-  for (RequestType type{}; (type = channel_.next_type()) != RequestType::kTerminate;) {
+  for (;;) {
+    const RequestType type = channel_.next_type();
+    if (type == RequestType::kTerminate) return;
     if (awaiting_sync_ && type != RequestType::kSync) {
       channel_.skip();
       continue;

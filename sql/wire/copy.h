@@ -37,6 +37,7 @@ class CopyReader {
   Row split_line();
   RawValue take_text_cell(Bytes& line);
   RawValue take_csv_cell(Bytes& line);
+  RawValue cell_between(Bytes start, Bytes rest) const;
 
   Fields fields_;
   CopyFormat format_;

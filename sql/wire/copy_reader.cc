@@ -181,18 +181,17 @@ Row CopyReader::split_line() {
 }
 
 RawValue CopyReader::take_text_cell(Bytes& line) {
-  const char* start = line.data();
+  const Bytes start = line;
   cell_.clear();
   while (!line.empty() && line.front() != format_.delimiter) {
     const char c = take_first(line);
     cell_ += c == '\\' ? take_escape(line) : c;
   }
-  if (Bytes(start, line.data()) == format_.null) return std::nullopt;
-  return cell_;
+  return cell_between(start, line);
 }
 
 RawValue CopyReader::take_csv_cell(Bytes& line) {
-  const char* start = line.data();
+  const Bytes start = line;
   cell_.clear();
   for (bool quoted = false; !line.empty() && (quoted || line.front() != format_.delimiter);) {
     const char c = take_first(line);
@@ -205,8 +204,13 @@ RawValue CopyReader::take_csv_cell(Bytes& line) {
       cell_ += c;
     }
   }
-  if (Bytes(start, line.data()) == format_.null) return std::nullopt;
-  return cell_;
+  return cell_between(start, line);
+}
+
+// NULL is recognized as it was written, before quotes and escapes are undone.
+RawValue CopyReader::cell_between(Bytes start, Bytes rest) const {
+  start.remove_suffix(rest.size());
+  return start == format_.null ? RawValue() : Bytes(cell_);
 }
 
 }  // namespace ikada::sql::wire

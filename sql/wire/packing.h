@@ -45,7 +45,7 @@ class Reader {
   template <std::integral T>
   T integer() {
     const Bytes taken = bytes(sizeof(T));
-    return ok_ ? boost::endian::big_to_native(load<T>(taken.data())) : T{};
+    return ok_ ? boost::endian::big_to_native(load<T>(&taken.front())) : T{};
   }
 
   // Up to a zero byte.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <utility>
 
 #include "base/assert.h"
 
@@ -65,11 +66,15 @@ Message parse_targeted(Reader& in) {
 // Spaces part the words, and a backslash makes the next character an ordinary one.
 std::vector<std::string> words_of(Bytes text) {
   std::vector<std::string> words(1);
-  for (size_t at = 0; at < text.size(); ++at) {
-    if (std::isspace(static_cast<unsigned char>(text[at])) != 0) {
+  for (bool escaped = false; const char c : text) {
+    if (std::exchange(escaped, false)) {
+      words.back() += c;
+    } else if (c == '\\') {
+      escaped = true;
+    } else if (std::isspace(static_cast<unsigned char>(c)) != 0) {
       words.emplace_back();
-    } else if (text[at] != '\\' || ++at < text.size()) {
-      words.back() += text[at];
+    } else {
+      words.back() += c;
     }
   }
   std::erase(words, "");

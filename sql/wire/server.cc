@@ -38,7 +38,7 @@ struct Guest final : Fiber {
   }
   void wake() override { task->wake(); }
 
-  void cancel() {
+  void cancel() const {
     if (session) session->cancel();
   }
 
