@@ -52,3 +52,5 @@ if(IKADA_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+include(cmake/build_speed.cmake)

@@ -1,4 +1,4 @@
-find_package(GTest REQUIRED)
+find_package(GTest REQUIRED GLOBAL)
 include(GoogleTest)
 
 # ikada_test(NAME SOURCES ... LIBRARIES ...) builds one test program and registers its cases.
