@@ -17,6 +17,7 @@ constexpr size_t kMaxRequestIdBytes = 256;
 constexpr size_t kMaxVoters = 9;
 constexpr size_t kMaxMembers = 2 * kMaxVoters;
 constexpr size_t kMaxShards = 64;
+constexpr size_t kMaxNodes = 64;
 constexpr size_t kMaxSessions = 65'536;
 
 // The wire.

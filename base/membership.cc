@@ -26,6 +26,18 @@ bool Membership::joint() const {
       members, [](const Member& member) { return member.in_old_half() != member.in_new_half(); });
 }
 
+bool Membership::would_admit(const Member& newcomer) const {
+  return find(newcomer.id) == nullptr &&
+         (newcomer.since == Index{} ? newcomer.id > newest_id : newcomer.since == index);
+}
+
+bool Membership::shuts_out(const Member& replica) const {
+  const Member* member = find(replica.id);
+  // Another incarnation in the place of a node's first means that the node was wiped.
+  if (replica.since == Index{}) return member == nullptr && replica.id <= newest_id;
+  return index > replica.since && (member == nullptr || member->incarnation != replica.incarnation);
+}
+
 Expected<Membership> Membership::step_towards(const std::vector<Member>& target) const {
   Membership next{index, newest_id, target};
   for (Member& member : next.members) {
@@ -33,7 +45,11 @@ Expected<Membership> Membership::step_towards(const std::vector<Member>& target)
     if (member.seat != Seat::kVoter && member.seat != Seat::kLearner) {
       return fail(name(member.id) + " must be a voter or a learner");
     }
-    if (known == nullptr ? member.id <= newest_id : known->incarnation != member.incarnation) {
+    if (known == nullptr && member.since != Index{} && !would_admit(member)) {
+      return fail(name(member.id) +
+                  "'s replica was made for another membership; ask it for a new one");
+    }
+    if (known == nullptr ? !would_admit(member) : known->incarnation != member.incarnation) {
       return fail(name(member.id) + "'s id has been used before; a new node needs a new id");
     }
     if (is_voter(member.id) && !member.votes()) {

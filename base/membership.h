@@ -22,13 +22,16 @@ struct Member {
   Incarnation incarnation;
   Seat seat = Seat::kVoter;
 
+  // The membership that this incarnation was made to join, or 0 if it is as old as its node.
+  Index since;
+
   bool in_old_half() const { return seat == Seat::kVoter || seat == Seat::kOutgoing; }
   bool in_new_half() const { return seat == Seat::kVoter || seat == Seat::kIncoming; }
   bool votes() const { return seat != Seat::kLearner; }
 
   bool operator==(const Member&) const = default;
   static auto fields(auto& self) {
-    return std::tie(self.id, self.address, self.incarnation, self.seat);
+    return std::tie(self.id, self.address, self.incarnation, self.seat, self.since);
   }
 };
 
@@ -38,12 +41,17 @@ constexpr size_t majority_of(size_t voters) { return voters / 2 + 1; }
 // of the old half and a majority of the new (dissertation section 4.3).
 struct Membership {
   Index index;       // of the entry that set it
-  NodeId newest_id;  // ids are never used twice
+  NodeId newest_id;  // the highest that has ever been a member
   std::vector<Member> members;
 
   const Member* find(NodeId id) const;
   bool is_voter(NodeId id) const;
   bool joint() const;
+
+  // An incarnation gets one chance to join, so that it is never a member twice. One that a
+  // committed membership shuts out can therefore be deleted, whatever has happened since.
+  bool would_admit(const Member& newcomer) const;
+  bool shuts_out(const Member& replica) const;
 
   // The first step towards `target`, a list of voters and learners: joint if the voters differ.
   [[nodiscard]] Expected<Membership> step_towards(const std::vector<Member>& target) const;

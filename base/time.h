@@ -11,4 +11,9 @@ constexpr Instant kNever = Instant::max();
 
 using namespace std::chrono_literals;
 
+// Timers that are set this way fire together.
+constexpr Instant next_multiple(Instant after, Duration period) {
+  return after - after.time_since_epoch() % period + period;
+}
+
 }  // namespace ikada

@@ -39,6 +39,7 @@ std::string describe_condition(const ReplicaStatus& status) {
       return with_detail("has a full disk", status) + "; add space, or delete keys";
     case Condition::kDiskStalled:
       return with_detail("has a stalled disk", status);
+    case Condition::kFailed:
     case Condition::kEntriesLost:
       return with_detail("cannot replicate", status);
   }

@@ -8,6 +8,7 @@
 #include "cli/key_files.h"
 #include "cli/text.h"
 #include "client/settings_file.h"
+#include "dataplane/worker_options.h"
 
 namespace ikada::cli {
 namespace {
@@ -26,15 +27,25 @@ NodeId node_in(const TomlTable& table) {
   return {static_cast<uint32_t>(table.require("node").integer(1, kMaxId))};
 }
 
-// Returns the founders, once the identity has proved to be that of the node in `settings`.
-std::vector<Member> read_identity(const fs::path& path, const dataplane::NodeSettings& settings) {
+std::vector<Member> as_founders(const std::vector<Address>& addresses) {
+  std::vector<Member> founders;
+  founders.reserve(addresses.size());
+  for (const Address address : addresses) {
+    founders.push_back({NodeId{static_cast<uint32_t>(founders.size() + 1)}, address});
+  }
+  return founders;
+}
+
+// Completes `settings`, once the identity has proved to be that of their node.
+void read_identity(const fs::path& path, dataplane::NodeSettings& settings) {
   if (!fs::exists(path)) {
     throw SettingsError(fmt::format(
         "the node's identity, {}, is missing. If the folder is on a disk of its own, mount it. If "
         "the data is lost, bring in a new node with `ikada member replace {}`",
         path.string(), settings.id.value));
   }
-  constexpr auto kKnown = std::to_array<std::string_view>({"cluster", "node", "founders"});
+  constexpr auto kKnown =
+      std::to_array<std::string_view>({"cluster", "node", "founders", "shards", "replicas"});
   const TomlTable identity = TomlTable::read(path, kKnown);
   const std::string advice = "; put this node's own data folder back, or use the other's node.toml";
   if (cluster_in(identity) != settings.cluster) {
@@ -45,14 +56,13 @@ std::vector<Member> read_identity(const fs::path& path, const dataplane::NodeSet
   }
 
   const Setting& listed = identity.require("founders");
-  std::vector<Member> founders;
-  for (const Address address : node_addresses(listed.list())) {
-    founders.push_back({NodeId{static_cast<uint32_t>(founders.size() + 1)}, address});
-  }
-  if (founders.size() > kMaxVoters || (!founders.empty() && founders.back().id < settings.id)) {
+  const std::vector<Member> founders = as_founders(node_addresses(listed.list()));
+  if (founders.size() > kMaxNodes || (!founders.empty() && founders.back().id < settings.id)) {
     listed.reject("is not the list that `ikada init` wrote");
   }
-  return founders;
+  settings.founders = founders;
+  settings.shards = identity.require("shards").integer(1, kMaxShards);
+  settings.replicas = identity.require("replicas").integer(0, kMaxVoters);
 }
 
 Setting::Value list_of(const std::vector<Address>& addresses) {
@@ -68,7 +78,9 @@ std::string naming_lines(const NodePlan& plan) {
 
 std::string identity_text(const NodePlan& plan) {
   return "# Says whose data this folder holds. Do not edit it.\n" + naming_lines(plan) +
-         toml_line("founders", list_of(plan.founders));
+         toml_line("founders", list_of(plan.founders)) +
+         toml_line("shards", static_cast<int64_t>(plan.shards)) +
+         toml_line("replicas", static_cast<int64_t>(plan.replicas));
 }
 
 std::string settings_text(const NodePlan& plan) {
@@ -89,6 +101,9 @@ dataplane::NodeSettings settings_of(const NodePlan& plan) {
   dataplane::NodeSettings settings{.cluster = plan.cluster,
                                    .id = plan.id,
                                    .address = plan.address,
+                                   .founders = as_founders(plan.founders),
+                                   .shards = plan.shards,
+                                   .replicas = plan.replicas,
                                    .data_folder = data_folder(plan.folder)};
   apply_options(plan.options, plan.folder, settings);
   return settings;
@@ -96,7 +111,8 @@ dataplane::NodeSettings settings_of(const NodePlan& plan) {
 
 // node.toml comes last, so that a folder that has one is complete.
 void plan_files(const NodePlan& plan, std::vector<NewFile>& files) {
-  settings_of(plan);
+  if (const auto fits = dataplane::check_shards(settings_of(plan)); !fits)
+    refuse(fits.error().message);
   files.push_back({identity_file(plan.folder), identity_text(plan)});
   files.push_back(keys_file_in(plan.folder, plan.keys));
   files.push_back({settings_file(plan.folder), settings_text(plan)});
@@ -135,7 +151,7 @@ dataplane::NodeSettings read_node_settings(const fs::path& folder) {
 
 dataplane::NodeSettings read_node(const fs::path& folder) {
   dataplane::NodeSettings settings = read_node_settings(folder);
-  settings.founders = read_identity(identity_file(folder), settings);
+  read_identity(identity_file(folder), settings);
   settings.keys = read_keys(folder);
   return settings;
 }
@@ -147,13 +163,16 @@ void create_node(const NodePlan& plan) {
 }
 
 void create_cluster(const fs::path& folder, const std::vector<Address>& founders,
-                    const NodeFlags& flags, const Heritage& heritage) {
-  if (founders.empty() || founders.size() > kMaxVoters) {
-    refuse(fmt::format("a cluster has from 1 to {} voters", kMaxVoters));
+                    const NodeFlags& flags, const Heritage& heritage, size_t shards,
+                    size_t replicas) {
+  if (founders.empty() || founders.size() > kMaxNodes) {
+    refuse(fmt::format("a cluster has from 1 to {} nodes", kMaxNodes));
   }
   NodePlan plan{.cluster = {fresh_seed() | 1},
                 .founders = founders,
-                .keys = link::new_keyring(link::system_entropy)};
+                .keys = link::new_keyring(link::system_entropy),
+                .shards = shards,
+                .replicas = replicas};
   std::vector<NewFile> files;
   std::vector<dataplane::NodeSettings> nodes;
   for (uint32_t position = 0; position < founders.size(); ++position) {

@@ -17,6 +17,8 @@ struct NodePlan {
   std::vector<Address> founders;  // of node 1, node 2 and so on; none for a node that joins later
   client::TomlTable options;
   link::Keyring keys;
+  size_t shards = 1;
+  size_t replicas = 0;  // see NodeSettings
 };
 
 std::filesystem::path client_file(const std::filesystem::path& cluster_folder);
@@ -37,7 +39,8 @@ client::TomlTable read_settings_file(const std::filesystem::path& folder);
 // These check all that they can before they write anything.
 void create_node(const NodePlan& plan);
 void create_cluster(const std::filesystem::path& folder, const std::vector<Address>& founders,
-                    const NodeFlags& flags, const Heritage& heritage = {});
+                    const NodeFlags& flags, const Heritage& heritage = {}, size_t shards = 1,
+                    size_t replicas = 0);
 
 // A settings file for whoever is to hold `key`, with the cluster-wide ones among `options`.
 std::string client_text(ClusterId cluster, const link::Key& key, const std::vector<Address>& nodes,

@@ -33,26 +33,23 @@ std::vector<Address> founders_of(const NewCluster& cluster) {
 
 std::vector<Address> found_cluster(const NewCluster& cluster) {
   std::vector<Address> founders = founders_of(cluster);
-  if (cluster.shards != 1 || cluster.replicas.value_or(founders.size()) != founders.size()) {
-    refuse(
-        "this version keeps one shard, with a replica on every node; leave out --shards and "
-        "--replicas");
-  }
+  if (cluster.replicas == 0) refuse("a shard needs at least one replica");
   NodeFlags flags = cluster.flags;
   std::optional<MemifMesh> mesh;
   if (cluster.memif) flags.merge(mesh.emplace(cluster.folder, founders.size()).node_flags());
   if (cluster.virtual_network) flags.merge(VirtualNetwork::node_flags());
-  create_cluster(cluster.folder, founders, flags, cluster.heritage);
+  create_cluster(cluster.folder, founders, flags, cluster.heritage, cluster.shards,
+                 cluster.replicas.value_or(founders.size()));
   if (mesh) write_new({mesh->new_bench_file()});
-  advise_on_voters(founders.size());
+  advise_on_voters(cluster.replicas.value_or(founders.size()));
   return founders;
 }
 
 void init(const NewCluster& cluster) {
   const std::vector<Address> founders = found_cluster(cluster);
+  const size_t voters = cluster.replicas.value_or(founders.size());
   print_line("Wrote a cluster of {} that tolerates {}. Start each node on its host:\n",
-             counted(founders.size(), "node"),
-             counted(founders.size() - majority_of(founders.size()), "failure"));
+             counted(founders.size(), "node"), counted(voters - majority_of(voters), "failure"));
   for (NodeId id{1}; id.value <= founders.size(); ++id.value) {
     print_line("  ikada serve {}    # {}", for_shell(node_folder(cluster.folder, id)),
                to_string(founders[id.value - 1]));

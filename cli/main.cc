@@ -74,7 +74,7 @@ void add_node_flags(CLI::App& command, NodeFlags& flags, bool cluster_wide_too) 
 
 void add_cluster_options(CLI::App& command, NewCluster& cluster) {
   command.add_option("DIR", cluster.folder, "The cluster's folder")->required()->check(kNotEmpty);
-  command.add_option("--shards", cluster.shards, "How many shards: 1 in this version");
+  command.add_option("--shards", cluster.shards, "How many shards, from 1 to 64");
   add_node_flags(command, cluster.flags, true);
 }
 
@@ -89,7 +89,8 @@ void add_node_commands(CLI::App& app, NewCluster& cluster) {
   CLI::App* command = app.add_subcommand("init", "Write the folders of a new cluster");
   add_cluster_options(*command, cluster);
   add_addresses(*command, cluster);
-  command->add_option("--replicas", cluster.replicas, "Copies of a shard: one on every node");
+  command->add_option("--replicas", cluster.replicas,
+                      "Voters of each shard; by default one on every node");
   command->callback([&] { init(cluster); });
 
   command = app.add_subcommand("serve", "Run one node in the foreground");

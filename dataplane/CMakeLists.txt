@@ -2,12 +2,13 @@
 add_library(ikada_dataplane
   replica/census.cc replica/compactor.cc replica/digester.cc replica/intake.cc replica/meter.cc
   replica/peers.cc replica/raft_host.cc replica/reads.cc replica/replica.cc replica/restorer.cc
-  replica/snapshot_source.cc replica/status.cc worker.cc)
+  replica/settler.cc replica/snapshot_source.cc replica/status.cc
+  shards/atlas.cc shards/gossip.cc shards/shelf.cc shards/tenant.cc shards/tenants.cc worker.cc)
 target_link_libraries(ikada_dataplane PUBLIC ikada_protocol ikada_raft ikada_storage ikada_wal)
 
 add_subdirectory(dpdk)
 
-add_library(ikada_node node.cc node_files.cc node_log.cc)
+add_library(ikada_node node.cc node_files.cc node_log.cc worker_options.cc)
 target_compile_definitions(ikada_node PRIVATE IKADA_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ikada_node PUBLIC ikada_base ikada_link
                       PRIVATE ikada_dataplane ikada_dpdk ikada_fast_cipher ikada_uring

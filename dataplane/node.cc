@@ -14,22 +14,10 @@
 #include "dataplane/node_files.h"
 #include "dataplane/node_log.h"
 #include "dataplane/worker.h"
+#include "dataplane/worker_options.h"
 
 namespace ikada::dataplane {
 namespace {
-
-// The log's ring, the queues, the sessions, messages in transit, and the program itself.
-constexpr size_t kFixedMemoryBytes = 72 * kMiB;
-
-// Of the rest, this share is left for read snapshots, and as much for large transactions.
-constexpr size_t kReservedShare = 10;
-
-size_t reserved_bytes(size_t memory_bytes) {
-  return (memory_bytes - kFixedMemoryBytes) / kReservedShare;
-}
-
-// The share of memory that clients' links may take.
-size_t link_table_bytes(size_t memory_bytes) { return memory_bytes / 16; }
 
 link::LinkOptions link_options(const NodeSettings& settings, link::KeyMailbox& new_keys) {
   return {.cluster = settings.cluster,
@@ -41,24 +29,15 @@ link::LinkOptions link_options(const NodeSettings& settings, link::KeyMailbox& n
           .on_mismatch = [](const std::string& why) { spdlog::warn("{}", why); }};
 }
 
-ReplicaOptions replica_options(const NodeSettings& settings) {
-  return {.id = {settings.cluster, settings.id, {}},
-          .founders = settings.founders,
-          .timing = settings.timing,
-          .store = {.pool_bytes = buffer_pool_bytes(settings.memory_bytes)},
-          .machine = {.snapshots = {.bytes = reserved_bytes(settings.memory_bytes)}},
-          .log_bytes = settings.log_bytes};
-}
-
 // The port must be open.
-ReplicaOptions with_setup(ReplicaOptions options, const NodeSettings& settings) {
+WorkerOptions with_setup(WorkerOptions options, const NodeSettings& settings) {
   const std::optional<Address>& management = settings.management.address;
-  options.setup = {.version = IKADA_VERSION,
-                   .port = settings.dpdk ? "dpdk" : "socket",
-                   .driver = settings.dpdk ? dpdk::drivers_in_use() : "kernel",
-                   .cores = settings.core ? std::to_string(*settings.core) : "",
-                   .management = management ? to_string(*management) : "",
-                   .sql = settings.sql.address ? to_string(*settings.sql.address) : ""};
+  options.replica.setup = {.version = IKADA_VERSION,
+                           .port = settings.dpdk ? "dpdk" : "socket",
+                           .driver = settings.dpdk ? dpdk::drivers_in_use() : "kernel",
+                           .cores = settings.core ? std::to_string(*settings.core) : "",
+                           .management = management ? to_string(*management) : "",
+                           .sql = settings.sql.address ? to_string(*settings.sql.address) : ""};
   return options;
 }
 
@@ -80,14 +59,14 @@ Expected<std::unique_ptr<Port>> open_port(const NodeSettings& settings, const Cl
 // A running worker, and how it waits.
 class Node {
  public:
-  Node(const NodeSettings& settings, UringDisk& disk, ReplicaFiles files, Port& port,
+  Node(const NodeSettings& settings, UringDisk& disk, Folders& folders, Port& port,
        link::KeyMailbox& new_keys, ReportBox& reports, const Clock& clock)
       : settings_(settings),
         disk_(disk),
         port_(port),
         reports_(reports),
         clock_(clock),
-        worker_(with_setup(replica_options(settings), settings), files, port,
+        worker_(with_setup(worker_options(settings, 0, 1), settings), folders, port,
                 link_options(settings, new_keys), clock, fresh_seed()) {}
 
   // The kernel must be done with the worker's buffers before they are freed.
@@ -96,13 +75,13 @@ class Node {
   void run(const std::atomic<bool>& stop) {
     while (!stop.load(std::memory_order_relaxed)) turn();
     hand_over();
-    worker_.replica().close();
+    worker_.close();
   }
 
  private:
   void turn() {
     const bool busy = worker_.poll();
-    log_.observe(worker_.replica());
+    log_.observe(worker_);
     reports_.tend(worker_.last_turn(), [&](ReportBox::Request request, Report& report) {
       if (request == ReportBox::Request::kReportAndPulses) worker_.ask_for_pulses();
       worker_.report(report);
@@ -116,14 +95,11 @@ class Node {
 
   // Stays until the successor leads, since it may need this node's vote.
   void hand_over() {
-    const auto raft = [&]() -> const raft::Raft& { return worker_.replica().parts().raft; };
-    if (raft().leading() == nullptr || raft().membership().members.size() == 1) return;
+    worker_.retire();
+    if (worker_.has_handed_over()) return;
     spdlog::info("handing over leadership");
     const Instant give_up = clock_.now() + 3 * settings_.timing.election_max;
-    while ((!raft().leader() || raft().leading() != nullptr) && clock_.now() < give_up) {
-      worker_.replica().retire();
-      turn();
-    }
+    while (!worker_.has_handed_over() && clock_.now() < give_up) turn();
   }
 
   const NodeSettings& settings_;
@@ -138,25 +114,20 @@ class Node {
 
 }  // namespace
 
-// bench/comparison/speed.py sizes a data set by one result of this.
-size_t buffer_pool_bytes(size_t memory_bytes) {
-  return memory_bytes - kFixedMemoryBytes - 2 * reserved_bytes(memory_bytes) -
-         link_table_bytes(memory_bytes);
-}
-
 Expected<> run_node(const NodeSettings& settings, link::KeyMailbox& new_keys, ReportBox& reports,
                     const std::atomic<bool>& stop) {
+  if (auto fits = check_shards(settings); !fits) return fits;
   const SteadyClock clock;
   const auto disk = UringDisk::create();
   if (!disk) return fail(disk);
-  const auto files = open_files(**disk, settings, replica_options(settings));
-  if (!files) return fail(files);
+  NodeFolders folders(**disk, settings);
+  if (auto locked = folders.open_existing(worker_options(settings, 0, 1)); !locked) return locked;
   const auto port = open_port(settings, clock);
   if (!port) return fail(port);
   // By default the kernel may stretch each nap by more than its length.
   prctl(PR_SET_TIMERSLACK, 1000UL);
 
-  Node node(settings, **disk, *files, **port, new_keys, reports, clock);
+  Node node(settings, **disk, folders, **port, new_keys, reports, clock);
   spdlog::info("node {} serves {} over {}", settings.id.value, to_string(settings.address),
                settings.dpdk ? fmt::format("DPDK: {}", fmt::join(settings.dpdk->devices, " and "))
                              : "a UDP socket");

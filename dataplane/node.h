@@ -36,6 +36,10 @@ struct NodeSettings {
   // The nodes that `init` named, this one included. Empty for a node that joins a cluster later.
   std::vector<Member> founders;
 
+  // Both are fixed by `init`. With no replicas given, every founder has every shard.
+  size_t shards = 1;
+  size_t replicas = 0;
+
   std::filesystem::path data_folder;  // holds the identity
   std::filesystem::path log_folder;
   std::filesystem::path pages_folder;

@@ -4,65 +4,88 @@
 #include <sys/stat.h>
 
 #include "base/io/descriptor.h"
-#include "dataplane/replica/replica.h"
+#include "dataplane/shards/shelf.h"
 
 namespace ikada::dataplane {
 namespace {
 
 namespace fs = std::filesystem;
 
-// A new name is durable only once its folder is synced.
-Expected<> sync_path(const fs::path& path, int flags) {
-  const Descriptor opened(::open(path.c_str(), flags | O_CLOEXEC, S_IRUSR | S_IWUSR));
+const fs::path& folder_of(const NodeSettings& settings, Folder folder) {
+  if (folder == Folder::kData) return settings.data_folder;
+  return folder == Folder::kLog ? settings.log_folder : settings.pages_folder;
+}
+
+Expected<> sync_folder(const fs::path& folder) {
+  const Descriptor opened(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   if (opened.valid() && fsync(opened.get()) == 0) return {};
-  return fail("cannot write " + path.string() + ": " + errno_text(errno));
+  return fail("cannot write " + folder.string() + ": " + errno_text(errno));
 }
-
-Expected<> sync_folder(const fs::path& folder) { return sync_path(folder, O_RDONLY | O_DIRECTORY); }
-
-Expected<File*> open_file(UringDisk& disk, const fs::path& path, bool started) {
-  std::error_code error;
-  if (started && !fs::exists(path, error)) {
-    return fail(path.string() + " is missing, although this node has run before; mount its disk, " +
-                "or if the data is lost, bring the machine back with 'ikada member replace'");
-  }
-  if (started) return disk.open(path, UringDisk::Open::kExisting);
-  fs::create_directories(path.parent_path(), error);
-  if (error) return fail("cannot create " + path.parent_path().string() + ": " + error.message());
-  return disk.open(path, UringDisk::Open::kCreate);
-}
-
-// Whether a replica has ever run on this file. One that has, has grown past its first blocks.
-bool has_been_used(const File& file) { return file.size() > TwinRecord::kBlocks * kBlockBytes; }
 
 }  // namespace
 
-Expected<ReplicaFiles> open_files(UringDisk& disk, const NodeSettings& settings,
-                                  const ReplicaOptions& options) {
-  const fs::path marker = settings.data_folder / "started";
-  std::error_code error;
-  const bool started = fs::exists(marker, error);
-  const auto log = open_file(disk, settings.log_folder / "log", started);
-  if (!log) return fail(log);
-  const auto pages = open_file(disk, settings.pages_folder / "pages", started);
-  if (!pages) return fail(pages);
-  const ReplicaFiles files{{disk, **log}, {disk, **pages}};
-  if (started) return files;
+fs::path path_of(const NodeSettings& settings, ShardFile file) {
+  return folder_of(settings, file.folder()) / file.name();
+}
 
-  // Files that hold data are never formatted, whoever they belong to. Opening them tells.
-  if (!has_been_used(**log) && !has_been_used(**pages)) {
-    Random random(fresh_seed());
-    Replica::create(options, files, random);
+Expected<> NodeFolders::open_existing(const WorkerOptions& worker) {
+  Shelf shelf(*this);
+  for (ShardId shard; shard.value < worker.shards(); ++shard.value) {
+    if (!worker.owns(shard) || shelf.state_of(shard) != Shelf::State::kHeld) continue;
+    if (auto files = shelf.open(shard); !files) return fail(files);
   }
-  for (const fs::path& folder : {settings.log_folder, settings.pages_folder}) {
-    if (auto synced = sync_folder(folder).and_then([&] { return sync_folder(folder / ".."); });
-        !synced) {
-      return fail(synced);
-    }
+  return {};
+}
+
+// What cannot be examined must not pass for absent.
+bool NodeFolders::exists(ShardFile file) const {
+  std::error_code error;
+  return fs::status(path_of(file), error).type() != fs::file_type::not_found;
+}
+
+Expected<> NodeFolders::create(ShardFile file) {
+  const fs::path& folder = folder_of(settings_, file.folder());
+  std::error_code error;
+  if (fs::create_directories(folder, error)) {
+    if (auto synced = sync_folder(folder / ".."); !synced) return synced;
   }
-  return sync_path(marker, O_WRONLY | O_CREAT)
-      .and_then([&] { return sync_folder(settings.data_folder); })
-      .map([&] { return files; });
+  if (error) return fail("cannot create " + folder.string() + ": " + error.message());
+  const std::string path = path_of(file);
+  const Descriptor made(::open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
+  if (made.valid()) return {};
+  return fail("cannot open " + path + ": " + errno_text(errno));
+}
+
+Expected<File*> NodeFolders::open(ShardFile file) {
+  if (const auto known = open_.find(file); known != open_.end()) return known->second;
+  return disk_.open(path_of(file), UringDisk::Open::kExisting).map([&](File* opened) {
+    return open_[file] = opened;
+  });
+}
+
+Expected<> NodeFolders::remove(ShardFile file) {
+  const std::string path = path_of(file);
+  Descriptor last(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (const auto opened = open_.extract(file)) disk_.close(*opened.mapped());
+  if (::unlink(path.c_str()) != 0 && errno != ENOENT) {
+    return fail("cannot remove " + path + ": " + errno_text(errno));
+  }
+  if (!last.valid()) return {};
+  // It is the last close that frees the blocks, which for a large file takes seconds.
+  std::erase_if(removals_,
+                [](const auto& old) { return old.wait_for(0s) == std::future_status::ready; });
+  removals_.push_back(
+      std::async(std::launch::async, [](Descriptor /*closed*/) {}, std::move(last)));
+  return {};
+}
+
+Expected<> NodeFolders::sync(Folder folder) { return sync_folder(folder_of(settings_, folder)); }
+
+Expected<ReplicaFiles> create_replica(UringDisk& disk, const NodeSettings& settings,
+                                      const ReplicaOptions& options) {
+  NodeFolders folders(disk, settings);
+  Random random(fresh_seed());
+  return Shelf(folders).create(options, {}, random);
 }
 
 }  // namespace ikada::dataplane

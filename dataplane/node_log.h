@@ -1,23 +1,31 @@
 #pragma once
 
-#include "dataplane/replica/replica.h"
+#include "dataplane/worker.h"
 
 namespace ikada::dataplane {
 
-// Logs a line whenever a replica's leader, membership or condition changes, and when a leader loses
-// or regains a follower.
+// Tells the operator when a replica comes or goes, or its leader, followers, members or condition
+// change.
 class NodeLog {
  public:
-  void observe(const Replica& replica);
+  // After each turn.
+  void observe(const Worker& worker);
 
  private:
-  void observe_followers(const raft::Leader* leader);
+  struct Seen {
+    std::string prefix;  // names the shard, if there are several
+    bool held = false;
+    NodeId leader;
+    Term term;
+    Index membership;
+    protocol::Condition condition = protocol::Condition::kHealthy;
+    std::vector<NodeId> silent;
 
-  std::vector<NodeId> silent_;
-  Term term_;
-  NodeId leader_;
-  Index membership_;
-  protocol::Condition condition_ = protocol::Condition::kHealthy;
+    void observe(const Tenant& tenant);
+    void observe_followers(const raft::Leader* leading);
+  };
+
+  std::array<Seen, kMaxShards> shards_;
 };
 
 }  // namespace ikada::dataplane

@@ -39,6 +39,8 @@ bool may_send(Authority sender, const Message& message) {
           [&](const Submit& submit) { return may_submit(sender, submit.command.bytes); },
           [&](const Read& read) { return admin || read.keyspace != kSqlKeyspace; },
           [&](const PeerMessage&) { return peer; },
+          [&](const GossipMessage&) { return peer; },
+          [&](const AddReplica&) { return admin; },
           [&](const WriteReply&) { return peer; },
           [&](const ChangeMembership&) { return admin; },
           [&](const TransferLeadership&) { return admin; },

@@ -9,6 +9,7 @@
 #include "base/ids.h"
 #include "base/membership.h"
 #include "protocol/chunks.h"
+#include "protocol/cluster_map.h"
 #include "protocol/commands.h"
 #include "protocol/status.h"
 
@@ -178,7 +179,10 @@ struct AdminReply {
 struct PeerMessage {
   NodeId from;
   NodeId to;
-  Incarnation incarnation;  // of `to`, if known: a wiped node must not pass for the member it was
+
+  // One replica must not pass for another that its node had. In a Raft reply this is the sender's,
+  // and otherwise that of `to`, if known.
+  Incarnation incarnation;
   Tail body;
 
   static auto fields(auto& self) {
@@ -186,10 +190,10 @@ struct PeerMessage {
   }
 };
 
-using Message =
-    std::variant<Locate, Moved, Submit, SessionOpened, WriteReply, Read, ReadReply, StatusRequest,
-                 StatusReply, ChangeMembership, TransferLeadership, AdminReply, PeerMessage,
-                 CloseSnapshot, BackupRequest, CloseBackup, Chunk>;
+using Message = std::variant<Locate, Moved, Submit, SessionOpened, WriteReply, Read, ReadReply,
+                             StatusRequest, StatusReply, ChangeMembership, TransferLeadership,
+                             AdminReply, PeerMessage, CloseSnapshot, BackupRequest, CloseBackup,
+                             Chunk, MapRequest, MapReply, AddReplica, ReplicaAdded, GossipMessage>;
 
 struct Envelope {
   ShardId shard;

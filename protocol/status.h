@@ -22,12 +22,13 @@ enum class Condition : uint8_t {
   kDiskFull,
   kDiskStalled,
   kEntriesLost,  // it leads, and a follower gets its heartbeats but never its entries
-  kLast = kEntriesLost,
+  kFailed,       // its files are damaged so that they cannot be opened
+  kLast = kFailed,
 };
 
 constexpr std::string_view name_of(Condition condition) {
-  constexpr std::array kNames{"healthy",   "founding",  "joining",      "restoring",
-                              "repairing", "disk-full", "disk-stalled", "entries-lost"};
+  constexpr std::array kNames{"healthy",   "founding",     "joining",      "restoring", "repairing",
+                              "disk-full", "disk-stalled", "entries-lost", "failed"};
   static_assert(kNames.size() == static_cast<size_t>(Condition::kLast) + 1);
   return kNames[static_cast<size_t>(condition)];
 }

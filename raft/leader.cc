@@ -68,7 +68,8 @@ void Leader::flush() {
 
   const bool heartbeat_due = state_.now >= next_heartbeat_;
   if (heartbeat_due) {
-    next_heartbeat_ = state_.now + state_.options.timing.heartbeat;
+    // All of a worker's leaders beat together, and so share datagrams.
+    next_heartbeat_ = next_multiple(state_.now, state_.options.timing.heartbeat);
     // Check-quorum (dissertation section 6.2).
     resigned_ |= !agreed(state_.membership(), true, std::not_fn(&Progress::silent));
   }

@@ -112,6 +112,13 @@ struct ReadIndexReply {
 using Message = std::variant<VoteRequest, VoteReply, Append, AppendAck, AppendReject,
                              InstallSnapshot, TimeoutNow, ReadIndexRequest, ReadIndexReply>;
 
+// Whether it comes from a voter or a follower, rather than from a candidate or a leader.
+inline bool is_reply(const Message& message) {
+  return std::holds_alternative<VoteReply>(message) || std::holds_alternative<AppendAck>(message) ||
+         std::holds_alternative<AppendReject>(message) ||
+         std::holds_alternative<ReadIndexRequest>(message);
+}
+
 // Whether a decoded message is one that a replica could have sent. Raft takes only such messages.
 [[nodiscard]] bool well_formed(const Message& message);
 

@@ -26,7 +26,7 @@ Seeder::Seeder(const std::vector<dataplane::NodeSettings>& nodes, Version versio
   std::vector<File*> page_files;
   for (const dataplane::NodeSettings& node : nodes) {
     const ReplicaId id{node.cluster, node.id, {}};
-    const auto files = value_or_fatal(dataplane::open_files(*disk_, node, {.id = id}));
+    const auto files = value_or_fatal(dataplane::create_replica(*disk_, node, {.id = id}));
     nodes_.push_back({id, node.address, files});
     page_files.push_back(&files.pages.file);
   }

@@ -50,6 +50,7 @@ struct Mark {
 
 struct ControlRecord {
   Incarnation incarnation;
+  Index since;        // see Member
   uint32_t salt = 0;  // random, so that no other log's batch and no user's value can pass as ours
   uint32_t segment_bytes = 0;
   Sequence first_of_run;
@@ -59,8 +60,8 @@ struct ControlRecord {
   LogPosition owed;  // zero, or the last entry that damage may have taken
 
   static auto fields(auto& self) {
-    return std::tie(self.incarnation, self.salt, self.segment_bytes, self.first_of_run, self.vote,
-                    self.start, self.mark, self.owed);
+    return std::tie(self.incarnation, self.since, self.salt, self.segment_bytes, self.first_of_run,
+                    self.vote, self.start, self.mark, self.owed);
   }
 };
 

@@ -10,9 +10,11 @@ constexpr uint64_t kSequenceLeap = uint64_t{1} << 32;
 
 }  // namespace
 
-void Log::create(DiskFile file, ReplicaId owner, const Options& options, Random& random) {
+void Log::create(DiskFile file, ReplicaId owner, const Options& options, Random& random,
+                 Index since) {
   TwinRecord(file, kFormat, owner)
       .write_now(ControlRecord{.incarnation = {random.next() | 1},
+                               .since = since,
                                .salt = static_cast<uint32_t>(random.next()),
                                .segment_bytes = static_cast<uint32_t>(options.segment_bytes),
                                .start = {.sequence = {1}}});

@@ -30,13 +30,15 @@ struct BatchSizes {
 // disk must be idle before a Log is destroyed.
 class Log {
  public:
-  static void create(DiskFile file, ReplicaId owner, const Options& options, Random& random);
+  static void create(DiskFile file, ReplicaId owner, const Options& options, Random& random,
+                     Index since = {});
 
   // Recovers the log. Throws Fatal if its control record cannot be used.
   Log(DiskFile file, ReplicaId owner, const Options& options);
 
   const std::string& name() const { return file_.file.name(); }
   Incarnation incarnation() const { return control_.record().incarnation; }
+  Index since() const { return control_.record().since; }
   const LogOutline& outline() const { return outline_; }
   Index durable_index() const { return durable_index_; }
 

@@ -140,6 +140,10 @@ Expected<File*> UringDisk::open(const std::filesystem::path& path, Open mode) {
   return files_.emplace_back(std::make_unique<UringFile>(*this, std::move(file), name)).get();
 }
 
+void UringDisk::close(const File& file) {
+  std::erase_if(files_, [&](const auto& open) { return open.get() == &file; });
+}
+
 UringDisk::Operation& UringDisk::begin(Operation::Kind kind, const UringFile& file, Io& io,
                                        uint64_t offset) {
   IKADA_ASSERT(!io.pending);

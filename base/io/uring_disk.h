@@ -25,8 +25,11 @@ class UringDisk final : public Disk {
 
   enum class Open : uint8_t { kExisting, kCreate };
 
-  // The file stays open, and locked against other processes, as long as this Disk lives.
+  // The file stays open, and locked against other processes, until close() or the end of this Disk.
   [[nodiscard]] Expected<File*> open(const std::filesystem::path& path, Open mode);
+
+  // None of its operations may be pending.
+  void close(const File& file);
 
   bool poll() override;
   void wait(const Io& io) override;

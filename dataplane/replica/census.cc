@@ -5,7 +5,8 @@ namespace ikada::dataplane {
 void Census::handle(NodeId from, const Hello& hello) {
   const bool whole_store = !parts_.restoring();
   // Damage may have taken the very first entry. If no other founder has it, it was never committed.
-  const bool blank = whole_store && parts_.raft.membership().members.empty() &&
+  const bool blank = whole_store && parts_.log.since() == Index{} &&
+                     parts_.raft.membership().members.empty() &&
                      parts_.machine.applied() == Index{};
   parts_.peers.send(from, HelloReply{hello.asker, parts_.log.incarnation(), parts_.raft.term(),
                                      parts_.machine.applied(), blank,
@@ -69,6 +70,8 @@ std::vector<NodeId> Census::missing_founders() const {
 }
 
 void Census::give_up_if_hopeless(Instant now) {
+  // With other shards to serve, the node stays, and this one waits for its peers.
+  if (parts_.options.shards > 1) return;
   if (!hopeless_at_) hopeless_at_ = now + parts_.options.repair_patience;
   const std::vector<Member>& members = parts_.peers.members();
   const bool alone = members.size() == 1 && parts_.options.founders.size() == 1;

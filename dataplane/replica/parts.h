@@ -11,7 +11,7 @@ namespace ikada::dataplane {
 // each of its neighbours works on them.
 struct Parts {
   // Blocks while it recovers.
-  Parts(const ReplicaOptions& replica_options, ReplicaFiles files, protocol::Transport& transport,
+  Parts(const ReplicaOptions& replica_options, ReplicaFiles files, Courier& courier,
         const Clock& clock, Random& source, protocol::Counters& totals, Meter& metrics)
       : options(replica_options),
         random(source),
@@ -20,10 +20,10 @@ struct Parts {
         log(files.log, options.id, options.log),
         store(files.pages, options.id, options.store, random),
         machine(store, options.machine),
-        peers(transport, options, log.outline()),
+        peers(courier, options, log),
         host(log, peers, counters),
         raft({options.id.node, options.timing, options.window_bytes,
-              protocol::entry_payload_limit(transport.max_unsplit_bytes())},
+              protocol::entry_payload_limit(courier.transport().max_unsplit_bytes())},
              {log.vote(), log.marked_commit()}, host, random, clock.now()) {}
 
   // Whether the store must be replaced by a peer's snapshot before the log can be applied to it.
@@ -42,11 +42,8 @@ struct Parts {
   }
 
   protocol::Moved moved() const {
-    return {raft.term(),
-            options.id.node,
-            raft.leader(),
-            {log.outline().membership().index, {}, peers.members()},
-            options.shards};
+    return peers.atlas().moved(options.id.shard, raft.term(), options.id.node, raft.leader(),
+                               log.outline().membership().index, peers.members());
   }
 
   const ReplicaOptions& options;

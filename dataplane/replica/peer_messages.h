@@ -49,4 +49,9 @@ struct PulseRequest {
 using PeerBody =
     std::variant<raft::Message, Hello, HelloReply, ChunkRequest, Chunk, PulseRequest, Pulse>;
 
+inline bool is_raft_reply(const PeerBody& body) {
+  const auto* message = std::get_if<raft::Message>(&body);
+  return message != nullptr && raft::is_reply(*message);
+}
+
 }  // namespace ikada::dataplane

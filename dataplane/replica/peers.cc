@@ -4,8 +4,11 @@ namespace ikada::dataplane {
 
 using namespace protocol;
 
-Peers::Peers(Transport& transport, const ReplicaOptions& options, const LogOutline& log)
-    : transport_(transport), self_(options.id), log_(log), founders_(options.founders) {}
+Peers::Peers(Courier& courier, const ReplicaOptions& options, const wal::Log& log)
+    : courier_(courier), self_(options.id), incarnation_(log.incarnation()), log_(log.outline()) {
+  // A replica that has come back to a founder's node must not found its shard a second time.
+  if (log.since() == Index{}) founders_ = options.founders;
+}
 
 const std::vector<Member>& Peers::members() const {
   return log_.membership().members.empty() ? founders_ : log_.membership().members;
@@ -21,21 +24,30 @@ void Peers::heard(NodeId node, Address from) {
   sightings_.push_back({node, from});
 }
 
+// What a node says of itself is newer than what is said of it.
+std::optional<Address> Peers::address_of(NodeId node) const {
+  const Atlas::Node* known = atlas().find(node);
+  if (known == nullptr || !known->facts.live) {
+    const auto sighting = std::ranges::find(sightings_, node, &Sighting::node);
+    if (sighting != sightings_.end()) return sighting->address;
+  }
+  return known != nullptr ? std::optional(known->facts.address_for(self_.shard)) : std::nullopt;
+}
+
 bool Peers::send(NodeId to, const PeerBody& body) {
   if (std::exchange(sightings_since_, log_.membership().index) != log_.membership().index) {
     sightings_.clear();
   }
+  const std::optional<Address> address = address_of(to);
+  if (!address) return false;
   const auto member = std::ranges::find(members(), to, &Member::id);
-  const auto sighting = std::ranges::find(sightings_, to, &Sighting::node);
-  const bool is_member = member != members().end();
-  if (!is_member && sighting == sightings_.end()) return false;
-  const PeerMessage header{self_.node, to, is_member ? member->incarnation : Incarnation{}, {}};
-  return transport_.send(sighting != sightings_.end() ? sighting->address : member->address,
-                         Envelope{self_.shard, header}, body);
+  const Incarnation theirs = member != members().end() ? member->incarnation : Incarnation{};
+  const PeerMessage header{self_.node, to, is_raft_reply(body) ? incarnation_ : theirs, {}};
+  return courier_.send(*address, Envelope{self_.shard, header}, body);
 }
 
 size_t Peers::max_append_bytes() const {
-  return transport_.max_unsplit_bytes() -
+  return transport().max_unsplit_bytes() -
          encoded_size(Envelope{{}, PeerMessage{}}, PeerBody(raft::Append{}));
 }
 

@@ -2,18 +2,16 @@
 
 #include <vector>
 
-#include "base/log_outline.h"
 #include "dataplane/replica/options.h"
 #include "dataplane/replica/peer_messages.h"
-#include "protocol/messages.h"
-#include "protocol/transport.h"
+#include "dataplane/shards/courier.h"
 
 namespace ikada::dataplane {
 
 // Sends a replica's messages, to clients by address and to other replicas by id.
 class Peers {
  public:
-  Peers(protocol::Transport& transport, const ReplicaOptions& options, const LogOutline& log);
+  Peers(Courier& courier, const ReplicaOptions& options, const wal::Log& log);
 
   // The log's members or, until it has any, the founders.
   const std::vector<Member>& members() const;
@@ -25,10 +23,17 @@ class Peers {
 
   bool send(NodeId to, const PeerBody& body);
   bool reply(Address to, protocol::Message message) {
-    return transport_.send(to, protocol::Envelope{self_.shard, std::move(message)});
+    return courier_.send(to, protocol::Envelope{self_.shard, std::move(message)});
   }
 
-  const protocol::Transport& transport() const { return transport_; }
+  // To the leader of another shard. A Submit's attempt must be this replica's shard, which is how
+  // the WriteReply finds its way back.
+  void send_to_shard(ShardId shard, const protocol::Message& message) {
+    courier_.send_to_shard(shard, message);
+  }
+
+  const protocol::Transport& transport() const { return courier_.transport(); }
+  const Atlas& atlas() const { return courier_.atlas(); }
 
   // How many bytes of entries fit one datagram.
   size_t max_append_bytes() const;
@@ -39,8 +44,11 @@ class Peers {
     Address address;
   };
 
-  protocol::Transport& transport_;
+  std::optional<Address> address_of(NodeId node) const;
+
+  Courier& courier_;
   ReplicaId self_;
+  Incarnation incarnation_;
   const LogOutline& log_;
   std::vector<Member> founders_;
   std::vector<Sighting> sightings_;

@@ -15,14 +15,15 @@ constexpr size_t kApplyBytesPerTurn = 64 * kKiB;
 
 }  // namespace
 
-void Replica::create(const ReplicaOptions& options, ReplicaFiles files, Random& random) {
+void Replica::create(const ReplicaOptions& options, ReplicaFiles files, Random& random,
+                     Index since) {
   storage::Store::create(files.pages, options.id);
-  wal::Log::create(files.log, options.id, options.log, random);
+  wal::Log::create(files.log, options.id, options.log, random, since);
 }
 
-Replica::Replica(const ReplicaOptions& options, ReplicaFiles files, Transport& transport,
+Replica::Replica(const ReplicaOptions& options, ReplicaFiles files, Courier& courier,
                  const Clock& clock, Random& random, Counters& counters, Meter& meter)
-    : parts_(options, files, transport, clock, random, counters, meter),
+    : parts_(options, files, courier, clock, random, counters, meter),
       apply_reader_(parts_.log),
       intake_(parts_),
       reads_(parts_),
@@ -32,6 +33,7 @@ Replica::Replica(const ReplicaOptions& options, ReplicaFiles files, Transport& t
       digester_(parts_),
       compactor_(parts_),
       lookout_(parts_),
+      settler_(parts_),
       log_watchdog_(options.disk_patience),
       apply_watchdog_(options.disk_patience) {
   if (parts_.log.owed()) ++counters.repairs;
@@ -51,6 +53,7 @@ bool Replica::handle(Address from, const Message& message, Instant now) {
           [&](const PeerMessage& peer) { valid = handle_peer(from, peer, now); },
           [&](const Submit& submit) { valid = intake_.handle(from, submit); },
           [&](const Read& read) { valid = reads_.handle(from, read, now); },
+          [&](const WriteReply& reply) { valid = settler_.handle(reply); },
           [&](const CloseSnapshot& close) { parts_.machine.snapshots().close(close.snapshot); },
           [&](const BackupRequest& ask) { snapshot_source_.handle(from, ask, now); },
           [&](const CloseBackup& close) { snapshot_source_.handle(from, close); },
@@ -75,16 +78,25 @@ bool Replica::handle(Address from, const Message& message, Instant now) {
   return valid;
 }
 
+bool Replica::is_misaddressed(const PeerMessage& message, const PeerBody& body) const {
+  if (is_raft_reply(body)) {
+    const Member* sender = parts_.raft.membership().find(message.from);
+    return sender != nullptr && sender->incarnation != message.incarnation;
+  }
+  if (!message.incarnation || message.incarnation == parts_.log.incarnation()) return false;
+  if (!parts_.log.outline().membership().members.empty() || parts_.log.since() != Index{})
+    return true;
+  throw Fatal("the cluster knows node " + std::to_string(message.to.value) +
+              " with other data than " + parts_.log.name() +
+              " holds, so this node was wiped and has forgotten its votes; " +
+              "bring the machine back under a new id with 'ikada member replace'");
+}
+
 bool Replica::handle_peer(Address from, const PeerMessage& message, Instant now) {
   const NodeId self = parts_.options.id.node;
   const auto body = decode<PeerBody>(message.body.bytes);
   if (!body || message.to != self || message.from == self || !message.from) return false;
-  if (message.incarnation && message.incarnation != parts_.log.incarnation()) {
-    if (!parts_.log.outline().membership().members.empty()) return false;
-    throw Fatal("the cluster knows node " + std::to_string(self.value) + " with other data than " +
-                parts_.log.name() + " holds, so this node was wiped and has forgotten its votes; " +
-                "bring the machine back under a new id with 'ikada member replace'");
-  }
+  if (is_misaddressed(message, *body)) return false;
   parts_.peers.heard(message.from, from);
   bool valid = true;
   std::visit(Overloaded{
@@ -142,11 +154,12 @@ bool Replica::serve(Instant now) {
   });
   more |= parts_.machine.snapshots().tidy(now);
   compactor_.advance(now, digester_.expects_retry(now));
+  settler_.advance(now);
   intake_.set_budget(compactor_.overdue());
   const bool behind = !parts_.restoring() && parts_.machine.next_index() <= parts_.raft.commit();
   apply_watchdog_.observe(parts_.machine.progress(), behind, now);
   parts_.store.flush(now);
-  next_turn_ = now + parts_.options.timing.heartbeat;
+  next_turn_ = next_multiple(now, parts_.options.timing.heartbeat);
   return more;
 }
 

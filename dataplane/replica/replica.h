@@ -6,6 +6,7 @@
 #include "dataplane/replica/lookout.h"
 #include "dataplane/replica/reads.h"
 #include "dataplane/replica/restorer.h"
+#include "dataplane/replica/settler.h"
 #include "dataplane/replica/snapshot_source.h"
 #include "dataplane/replica/watchdog.h"
 #include "dataplane/report.h"
@@ -17,10 +18,11 @@ namespace ikada::dataplane {
 // repaired by closing the replica and opening it again.
 class Replica {
  public:
-  static void create(const ReplicaOptions& options, ReplicaFiles files, Random& random);
+  static void create(const ReplicaOptions& options, ReplicaFiles files, Random& random,
+                     Index since);
 
-  Replica(const ReplicaOptions& options, ReplicaFiles files, protocol::Transport& transport,
-          const Clock& clock, Random& random, protocol::Counters& counters, Meter& meter);
+  Replica(const ReplicaOptions& options, ReplicaFiles files, Courier& courier, const Clock& clock,
+          Random& random, protocol::Counters& counters, Meter& meter);
 
   // Returns false if the message is malformed, or not one that a replica takes.
   bool handle(Address from, const protocol::Message& message, Instant now);
@@ -35,7 +37,6 @@ class Replica {
 
   // Hands over any leadership, and seeks it no more.
   void retire() { retiring_ = true; }
-  bool retiring() const { return retiring_; }
 
   // Blocks until the disk is idle and the log is marked.
   void close();
@@ -52,6 +53,7 @@ class Replica {
 
  private:
   bool handle_peer(Address from, const protocol::PeerMessage& message, Instant now);
+  bool is_misaddressed(const protocol::PeerMessage& message, const PeerBody& body) const;
   void administer(Address from, uint64_t id, auto change);
   bool apply();
   bool stalled() const { return log_watchdog_.stalled() || apply_watchdog_.stalled(); }
@@ -72,6 +74,7 @@ class Replica {
   Digester digester_;
   Compactor compactor_;
   Lookout lookout_;
+  Settler settler_;
   Watchdog log_watchdog_;
   Watchdog apply_watchdog_;
   bool retiring_ = false;

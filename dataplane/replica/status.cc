@@ -25,7 +25,7 @@ Condition Replica::condition() const {
   if (parts_.disk_full()) return Condition::kDiskFull;
   if (starved_follower()) return Condition::kEntriesLost;
   if (!parts_.blank()) return Condition::kHealthy;
-  return parts_.options.founders.empty() ? Condition::kJoining : Condition::kFounding;
+  return parts_.peers.founders().empty() ? Condition::kJoining : Condition::kFounding;
 }
 
 std::string Replica::describe_condition() const {

@@ -5,7 +5,7 @@
 namespace ikada::link {
 namespace {
 
-constexpr size_t kMaxNodes = 4 * kMaxMembers;
+constexpr size_t kMaxRoutes = kMaxNodes * kMaxShards;  // a node has at most a worker a shard
 constexpr size_t kLobbySeats = 4096;
 constexpr Duration kPeerPace = 1ms;
 constexpr Duration kClientPace = 250us;
@@ -22,7 +22,7 @@ SealedPort::SealedPort(Port& wire, const Clock& clock, LinkOptions options)
     : wire_(wire),
       clock_(clock),
       options_(std::move(options)),
-      nodes_(kMaxNodes),
+      nodes_(kMaxRoutes),
       clients_(options_.max_clients),
       peer_lobby_(kLobbySeats, kPeerPace, options_.cipher, options_.versions),
       client_lobby_(kLobbySeats, kClientPace, options_.cipher, options_.versions),

@@ -53,7 +53,7 @@ TEST_F(Usage, InitWarnsOfAnEvenCount) {
 }
 
 TEST_F(Usage, InitRefusesBadInputAndWritesNothing) {
-  EXPECT_THAT(init(10), exits(2, "from 1 to 9 voters"));
+  EXPECT_THAT(init(10), exits(2, "at most 9 voters"));
   EXPECT_THAT(init(1, {"--node", address(1)}), exits(2, "listed twice"));
   EXPECT_THAT(init(0, {"--node", "localhost:7400"}), exits(2, "not an IPv4 address"));
   EXPECT_THAT(init(0, {"--node", "0.0.0.0:7400"}), exits(2, "not one host's address"));

@@ -6,6 +6,6 @@ ikada_test(dataplane_test SOURCES authority_test.cc availability_test.cc durabil
            LIBRARIES ikada_scenario)
 
 # It replaces operator new, so it is a program of its own.
-ikada_test(allocation_test SOURCES allocation_test.cc LIBRARIES ikada_sim ikada_test_programs ikada_uring)
+ikada_test(allocation_test SOURCES allocation_test.cc LIBRARIES ikada_node ikada_sim ikada_test_programs ikada_uring)
 
 add_subdirectory(dpdk)

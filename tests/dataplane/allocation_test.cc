@@ -9,6 +9,7 @@
 #include "base/io/udp_port.h"
 #include "base/io/uring_disk.h"
 #include "client/core.h"
+#include "dataplane/node_files.h"
 #include "dataplane/worker.h"
 #include "tests/cli/program.h"
 #include "tests/sim/sim_link.h"
@@ -40,20 +41,25 @@ struct PromptDisk final : Disk {
   void wait(const Io& io) override { real->wait(io); }
   void wait_for_all() override { real->wait_for_all(); }
 
-  DiskFile create(const std::string& path) {
-    return {*this, *real->open(path, UringDisk::Open::kCreate).value()};
-  }
-
   std::unique_ptr<UringDisk> real = UringDisk::create().value();
 };
 
+struct PromptFolders final : NodeFolders {
+  PromptFolders(PromptDisk& disk, const NodeSettings& settings)
+      : NodeFolders(*disk.real, settings), prompt(disk) {}
+  Disk& disk() override { return prompt; }
+
+  PromptDisk& prompt;
+};
+
 struct Host {
-  explicit Host(const std::string& stem)
-      : files{disk.create(stem + ".log"), disk.create(stem + ".pages")} {}
+  explicit Host(const std::string& folder)
+      : settings{.data_folder = folder, .log_folder = folder, .pages_folder = folder} {}
 
   std::unique_ptr<UdpPort> port = UdpPort::open({kLoopback, 0}, kDefaultMtu).value();
   PromptDisk disk;
-  ReplicaFiles files;
+  NodeSettings settings;
+  PromptFolders folders{disk, settings};
   std::optional<Worker> worker;
 };
 
@@ -108,16 +114,16 @@ class Allocations : public testing::Test, private Clock {
                                  .log = {.segment_bytes = 256 * kKiB, .max_batch_bytes = 64 * kKiB},
                                  .store = {.pool_bytes = 4 * kMiB, .spare_bytes = 4 * kMiB},
                                  .log_bytes = 1 * kMiB};
-    Replica::create(options, host.files, random_);
     link::LinkOptions link = sim::link_options(Authority::kPeer, self.address, random_.next());
-    host.worker.emplace(options, host.files, *host.port, link, clock(), random_.next());
+    host.worker.emplace(WorkerOptions{.replica = options, .base = self.address}, host.folders,
+                        *host.port, link, clock(), random_.next());
   }
 
   void step() {
     now_ += 50us;
     client_->poll();
     for (Host& host : hosts_) {
-      const storage::Store& store = host.worker->replica().parts().store;
+      const storage::Store& store = host.worker->replica({})->parts().store;
       const bool was_checkpointing = store.checkpointing();
       const size_t before = allocations;
       host.worker->poll();

@@ -62,10 +62,10 @@ Cluster::Cluster(uint64_t seed, size_t founders, dataplane::ReplicaOptions optio
 }
 
 SimNode& Cluster::add_node(Address at, std::vector<Member> founders) {
-  dataplane::ReplicaOptions options = options_;
-  options.id.node = {static_cast<uint32_t>(nodes_.size() + 1)};
-  options.founders = std::move(founders);
-  return nodes_.emplace_back(timeline, network, std::move(options), at, random.next());
+  dataplane::WorkerOptions options{.replica = options_, .base = at};
+  options.replica.id.node = {static_cast<uint32_t>(nodes_.size() + 1)};
+  options.replica.founders = std::move(founders);
+  return nodes_.emplace_back(timeline, network, std::move(options), random.next());
 }
 
 SimNode& Cluster::add_joiner() { return add_node(new_address(), {}); }

@@ -99,7 +99,7 @@ void Nemesis::stop() {
     for (SimFile* file : {&node.log, &node.pages}) {
       file->hung = file->misdirect_next_write = file->fail_next_flush = false;
     }
-    if (node.running() && node.replica().retiring()) node.shut_down();
+    if (node.running() && node.worker().retiring()) node.shut_down();
     node.start();
   }
 }

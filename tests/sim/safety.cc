@@ -22,7 +22,7 @@ void Safety::observe(const SimNode& node) {
   const dataplane::Parts& parts = node.parts();
   const LogOutline& log = parts.log.outline();
   const Index durable = parts.log.durable_index();
-  const Seen now{.life = node.life(),
+  const Seen now{.life = node.life({}),
                  .term = parts.raft.term(),
                  .leads = node.leads(),
                  .last = log.last(),

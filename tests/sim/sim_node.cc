@@ -10,16 +10,33 @@ constexpr Duration kTurn = 5us;
 
 }  // namespace
 
-SimNode::SimNode(const Timeline& timeline, SimNetwork& network, dataplane::ReplicaOptions options,
-                 Address at, uint64_t seed)
-    : address(at),
+SimNode::SimNode(const Timeline& timeline, SimNetwork& network, dataplane::WorkerOptions options,
+                 uint64_t seed)
+    : address(options.base),
+      workers(options.count),
       clock(timeline),
       disk(timeline, seed),
       timeline_(timeline),
       network_(network),
       options_(std::move(options)),
-      random_(~seed) {
-  dataplane::Replica::create(options_, files(), random_);
+      random_(~seed) {}
+
+SimNode::Thread::Thread(SimNode& node, const dataplane::WorkerOptions& options)
+    : port(node.network_, options.address(), node.mtu),
+      worker(options, node.folders, port,
+             link_options(Authority::kPeer, options.address(), node.random_.next()), node.clock,
+             node.random_.next()) {}
+
+dataplane::ShardSet SimNode::visited() const {
+  dataplane::ShardSet shards;
+  for (const Thread& thread : threads_) shards.add(thread.worker.visited());
+  return shards;
+}
+
+dataplane::ShardSet SimNode::held() const {
+  dataplane::ShardSet shards;
+  for (const Thread& thread : threads_) shards.add(thread.worker.tenants().held());
+  return shards;
 }
 
 void SimNode::tell(const std::string& what) const {
@@ -28,11 +45,16 @@ void SimNode::tell(const std::string& what) const {
 
 protocol::Counters SimNode::counters() const {
   protocol::Counters total = past_;
-  if (!running()) return total;
-  total.truncations += parts().counters.truncations;
-  total.checkpoints += parts().counters.checkpoints;
-  total.snapshots_installed += parts().counters.snapshots_installed;
-  total.repairs += parts().counters.repairs;
+  for (const Thread& thread : threads_) {
+    const dataplane::Tenants& tenants = thread.worker.tenants();
+    tenants.held().for_each([&](ShardId shard) {
+      const protocol::Counters& own = tenants.find(shard)->counters();
+      total.truncations += own.truncations;
+      total.checkpoints += own.checkpoints;
+      total.snapshots_installed += own.snapshots_installed;
+      total.repairs += own.repairs;
+    });
+  }
   return total;
 }
 
@@ -43,6 +65,7 @@ void SimNode::survive(auto work) {
     tell("loses power while it opens or closes its files");
     end_process();
     disk.cut_power();
+    folders.cut_power(random_);
   } catch (const Fatal& fatal) {
     stop_reason_ = fatal.what();
     tell("stops: " + stop_reason_);
@@ -56,16 +79,18 @@ void SimNode::start() {
   ++starts_;
   stop_reason_.clear();
   busy_until_ = paused_until_ = {};
-  port_.emplace(network_, address, mtu);
-  const link::LinkOptions link = link_options(Authority::kPeer, address, random_.next());
-  survive([&] { worker_.emplace(options_, files(), *port_, link, clock, random_.next()); });
+  options_.base = address;
+  options_.count = workers;
+  survive([&] {
+    for (options_.index = 0; options_.index < workers; ++options_.index)
+      threads_.emplace_back(*this, options_);
+  });
 }
 
 void SimNode::end_process() {
   past_ = counters();
   disk.abandon_operations();
-  worker_.reset();
-  port_.reset();
+  threads_.clear();
 }
 
 void SimNode::kill() {
@@ -77,43 +102,46 @@ void SimNode::cut_power() {
   tell("loses power");
   end_process();
   disk.cut_power();
+  folders.cut_power(random_);
 }
 
 void SimNode::shut_down() {
   if (!running()) return;
   tell("shuts down");
-  survive([&] { worker_->replica().close(); });
+  survive([&] {
+    for (Thread& thread : threads_) thread.worker.close();
+  });
   end_process();
 }
 
 void SimNode::retire() {
-  if (running()) worker_->replica().retire();
+  for (Thread& thread : threads_) thread.worker.retire();
 }
 
 void SimNode::wipe() {
   tell("is wiped");
   end_process();
-  log.truncate(0);
-  pages.truncate(0);
-  log.fail_next_flush = pages.fail_next_flush = pages.misdirect_next_write = false;
-  const double chance = std::exchange(disk.power_cut_while_blocked, 0);
-  dataplane::Replica::create(options_, files(), random_);
-  disk.power_cut_while_blocked = chance;
+  folders.wipe();
 }
 
 Instant SimNode::next_turn() const {
   if (!running()) return kNever;
+  const auto has_input = [](const Thread& thread) { return thread.port.has_input(); };
   const Instant wanted =
-      port_->has_input() ? Instant{}
-                         : std::min({busy_until_, clock.when(deadline_), disk.next_completion()});
+      std::ranges::any_of(threads_, has_input)
+          ? Instant{}
+          : std::min({busy_until_, clock.when(deadline_), disk.next_completion()});
   return std::max(wanted, paused_until_);
 }
 
 void SimNode::take_turn() {
   survive([&] {
-    const bool busy = worker_->poll();
+    bool busy = false;
+    for (Thread& thread : threads_) busy |= thread.worker.poll();
     busy_until_ = busy ? timeline_.now() + kTurn : kNever;
-    deadline_ = busy ? kNever : worker_->deadline();
+    deadline_ = kNever;
+    if (busy) return;
+    for (const Thread& thread : threads_) deadline_ = std::min(deadline_, thread.worker.deadline());
     if (deadline_ <= clock.now()) {
       throw Violation(fmt::format("node {} has nothing to do but will not sleep", id().value));
     }

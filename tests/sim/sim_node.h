@@ -1,26 +1,47 @@
 #pragma once
 
+#include <deque>
+
 #include "dataplane/worker.h"
-#include "tests/sim/sim_disk.h"
+#include "tests/sim/sim_folders.h"
 #include "tests/sim/sim_link.h"
 
 namespace ikada::sim {
 
-// One machine, running the production Worker.
+// One machine, running production Workers. They take their turns together.
 class SimNode {
  public:
-  SimNode(const Timeline& timeline, SimNetwork& network, dataplane::ReplicaOptions options,
-          Address at, uint64_t seed);
+  SimNode(const Timeline& timeline, SimNetwork& network, dataplane::WorkerOptions options,
+          uint64_t seed);
 
-  NodeId id() const { return options_.id.node; }
-  bool running() const { return worker_.has_value(); }
-  const dataplane::Replica& replica() const { return worker_->replica(); }
-  const dataplane::Parts& parts() const { return replica().parts(); }
-  dataplane::Worker& worker() { return *worker_; }
-  bool leads() const { return running() && parts().raft.leading() != nullptr; }
+  NodeId id() const { return options_.node(); }
+  bool running() const { return !threads_.empty(); }
+
+  // Whether it is running, with a working replica of the shard. The next two need that.
+  bool holds(ShardId shard) const { return running() && worker(shard).replica(shard) != nullptr; }
+  const dataplane::Replica& replica(ShardId shard = {}) const {
+    return *worker(shard).replica(shard);
+  }
+  const dataplane::Parts& parts(ShardId shard = {}) const { return replica(shard).parts(); }
+  bool leads(ShardId shard = {}) const {
+    return holds(shard) && parts(shard).raft.leading() != nullptr;
+  }
+
+  // The worker that owns the shard, and where it listens. The node must be running.
+  dataplane::Worker& worker(ShardId shard = {}) { return threads_[thread_of(shard)].worker; }
+  const dataplane::Worker& worker(ShardId shard = {}) const {
+    return threads_[thread_of(shard)].worker;
+  }
+  Address address_for(ShardId shard) const {
+    return protocol::worker_address(address, thread_of(shard));
+  }
+
+  // The shards that its last turn may have changed.
+  dataplane::ShardSet visited() const;
+  dataplane::ShardSet held() const;
 
   // Changes whenever the replica is opened afresh.
-  uint64_t life() const { return starts_ + counters().repairs; }
+  uint64_t life(ShardId shard) const { return starts_ << 32 | parts(shard).counters.repairs; }
 
   bool just_started() const { return busy_until_ == Instant{}; }
 
@@ -44,25 +65,33 @@ class SimNode {
   Instant next_turn() const;
   void take_turn();
 
-  Address address;  // these two take effect at the next start
+  Address address;  // these three take effect at the next start
   size_t mtu = kDefaultMtu;
+  uint16_t workers = 1;
   DriftingClock clock;
   SimDisk disk;
-  SimFile log{disk, "log"};
-  SimFile pages{disk, "pages"};
+  SimFolders folders{disk};
+  SimFile& log = folders.file({dataplane::FileKind::kLog});  // these two are shard 0's
+  SimFile& pages = folders.file({dataplane::FileKind::kPages});
 
  private:
-  dataplane::ReplicaFiles files() { return {{disk, log}, {disk, pages}}; }
+  struct Thread {
+    Thread(SimNode& node, const dataplane::WorkerOptions& options);
+
+    SimPort port;
+    dataplane::Worker worker;
+  };
+
+  size_t thread_of(ShardId shard) const { return protocol::worker_of(shard, threads_.size()); }
   void survive(auto work);
   void end_process();
   void tell(const std::string& what) const;
 
   const Timeline& timeline_;
   SimNetwork& network_;
-  dataplane::ReplicaOptions options_;
+  dataplane::WorkerOptions options_;
   Random random_;
-  std::optional<SimPort> port_;
-  std::optional<dataplane::Worker> worker_;
+  std::deque<Thread> threads_;
   Instant paused_until_;
   Instant busy_until_;
   Instant deadline_ = kNever;  // by its own clock

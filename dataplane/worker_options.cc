@@ -1,0 +1,85 @@
+#include "dataplane/worker_options.h"
+
+namespace ikada::dataplane {
+namespace {
+
+// One log's ring, its queues and sessions, messages in transit, and the program itself.
+constexpr size_t kFixedMemoryBytes = 72 * kMiB;
+
+// What each further shard adds to that.
+constexpr size_t kShardMemoryBytes = 4 * kMiB;
+
+// Of the rest, this share is left for read snapshots, and as much for large transactions.
+constexpr size_t kReservedShare = 10;
+
+// Each shard must be able to write the largest value.
+constexpr size_t kMinPoolBytesPerShard = 4 * kMiB;
+
+// However many shards there are, each has at least this much of what they divide.
+constexpr size_t kMinSegmentBytes = 512 * kKiB;
+constexpr size_t kMinSpareBytes = 8 * kMiB;
+
+size_t flexible_bytes(size_t memory_bytes, size_t shards) {
+  return memory_bytes -
+         std::min(memory_bytes, kFixedMemoryBytes + (shards - 1) * kShardMemoryBytes);
+}
+
+size_t pool_bytes(size_t memory_bytes, size_t shards) {
+  const size_t flexible = flexible_bytes(memory_bytes, shards);
+  const size_t taken = 2 * (flexible / kReservedShare) + link_table_bytes(memory_bytes);
+  return flexible - std::min(flexible, taken);
+}
+
+bool fits(size_t memory_bytes, size_t shards) {
+  return pool_bytes(memory_bytes, shards) >= shards * kMinPoolBytesPerShard;
+}
+
+}  // namespace
+
+size_t link_table_bytes(size_t memory_bytes) { return memory_bytes / 16; }
+
+// bench/comparison/speed.py sizes a data set by one result of this.
+size_t buffer_pool_bytes(size_t memory_bytes) { return pool_bytes(memory_bytes, 1); }
+
+Expected<> check_shards(const NodeSettings& settings) {
+  using std::to_string;
+  if (settings.shards == 0 || settings.shards > kMaxShards) {
+    return fail("a cluster has from 1 to " + to_string(kMaxShards) + " shards");
+  }
+  const size_t nodes = settings.founders.size();
+  if (nodes > 0 && settings.replicas > nodes) {
+    return fail(to_string(settings.replicas) + " replicas need as many nodes, and there are " +
+                to_string(nodes));
+  }
+  if ((settings.replicas > 0 ? settings.replicas : nodes) > kMaxVoters) {
+    return fail("a shard has at most " + to_string(kMaxVoters) + " voters; ask for fewer replicas");
+  }
+  size_t needed = settings.memory_bytes;
+  while (!fits(needed, settings.shards)) needed += kMiB;
+  if (needed == settings.memory_bytes) return {};
+  return fail(to_string(settings.shards) + " shards need a memory_mib of at least " +
+              to_string(needed / kMiB) + ", and it is " + to_string(settings.memory_bytes / kMiB));
+}
+
+WorkerOptions worker_options(const NodeSettings& settings, size_t index, size_t count) {
+  const size_t shards = settings.shards;
+  ReplicaOptions replica{.id = {settings.cluster, settings.id, {}},
+                         .founders = settings.founders,
+                         .timing = settings.timing};
+  replica.shards = static_cast<uint16_t>(shards);
+  replica.log.segment_bytes =
+      std::max(kMinSegmentBytes, replica.log.segment_bytes / std::bit_ceil(shards));
+  replica.log_bytes =
+      std::max(std::min(kMinLogBytes, settings.log_bytes), settings.log_bytes / shards);
+  replica.store.pool_bytes = pool_bytes(settings.memory_bytes, shards) / shards;
+  replica.store.spare_bytes = std::max(kMinSpareBytes, replica.store.spare_bytes / shards);
+  replica.machine.snapshots.bytes =
+      flexible_bytes(settings.memory_bytes, shards) / kReservedShare / shards;
+  return {.replica = std::move(replica),
+          .replicas = settings.replicas,
+          .base = settings.address,
+          .index = static_cast<uint16_t>(index),
+          .count = static_cast<uint16_t>(count)};
+}
+
+}  // namespace ikada::dataplane
