@@ -10,6 +10,10 @@ struct Access {
   Bytes begin;
   std::optional<Bytes> end;  // none for the single key `begin`; bounded() otherwise
   bool writes = false;
+
+  bool overlaps(Bytes low, Bytes high) const {
+    return end ? std::max(low, begin) < std::min(high, *end) : low <= begin && begin < high;
+  }
 };
 
 template <class T>

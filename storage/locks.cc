@@ -5,117 +5,77 @@ namespace {
 
 using namespace protocol;
 
-bool overlaps(Bytes begin, Bytes end, const Access& access) {
-  if (!access.end) return begin <= access.begin && access.begin < end;
-  return std::max(begin, access.begin) < std::min(end, *access.end);
-}
-
 bool takes_locks(Bytes encoded) {
   const std::optional<Move> move = decode<Move>(encoded);
   return move && broken_limit(Across{encoded}).empty() &&
          (std::holds_alternative<Prepare>(*move) || std::holds_alternative<Fence>(*move));
 }
 
+Claims::Claimant claimant_of(const Locks::Holder& holder) {
+  return {holder.hold, holder.keyspace, holder.prepare().part};
+}
+
+const Locks::Holder* find_in(const auto& holders, const auto& name) {
+  const auto found = holders.find(name);
+  return found == holders.end() ? nullptr : found->second.get();
+}
+
 }  // namespace
 
-void Locks::Claims::add(const Holder& holder, const Access& access) {
-  if (!access.end) return void(keys.emplace(holder.keyspace, access.begin, holder.hold));
-  if (access.begin >= *access.end) return;
-  Ranges& own = ranges[holder.hold];
-  own.keyspace = holder.keyspace;
-  own.disjoint.emplace_back(access.begin, *access.end);
-}
-
-void Locks::Claims::merge_ranges(uint64_t hold) {
-  const auto own = ranges.find(hold);
-  if (own == ranges.end()) return;
-  std::vector<Range> unmerged = std::exchange(own->second.disjoint, {});
-  std::ranges::sort(unmerged);
-  std::vector<Range>& merged = own->second.disjoint;
-  for (const Range& range : unmerged) {
-    if (merged.empty() || merged.back().second < range.first) merged.push_back(range);
-    merged.back().second = std::max(merged.back().second, range.second);
-  }
-}
-
-void Locks::Claims::remove(const Holder& holder, const Access& access) {
-  if (access.end) {
-    ranges.erase(holder.hold);
-  } else {
-    keys.erase({holder.keyspace, access.begin, holder.hold});
-  }
-}
-
-bool Locks::Claims::meet(Keyspace keyspace, const Access& access, uint64_t through) const {
-  for (auto at = keys.lower_bound({keyspace, access.begin, 0}); at != keys.end(); ++at) {
-    const auto& [space, key, hold] = *at;
-    if (space != keyspace || (access.end ? key >= *access.end : key != access.begin)) break;
-    if (hold <= through) return true;
-  }
-  return std::any_of(ranges.begin(), ranges.upper_bound(through), [&](const auto& entry) {
-    const std::vector<Range>& disjoint = entry.second.disjoint;
-    const auto first = std::ranges::upper_bound(disjoint, access.begin, {}, &Range::second);
-    return entry.second.keyspace == keyspace && first != disjoint.end() &&
-           overlaps(first->first, first->second, access);
-  });
-}
-
-const Locks::Holder* Locks::find(const TxnId& txn) const {
-  const auto found = prepared_.find(txn);
-  return found == prepared_.end() ? nullptr : found->second;
-}
-
-const Locks::Holder* Locks::find_fence(uint64_t id) const {
-  const auto found = fences_.find(id);
-  return found == fences_.end() ? nullptr : found->second.second;
-}
+const Locks::Holder* Locks::find(const TxnId& txn) const { return find_in(prepared_, txn); }
+const Locks::Holder* Locks::find_fence(uint64_t id) const { return find_in(fences_, id); }
 
 const Locks::Holder& Locks::acquire(Keyspace keyspace, Bytes move) {
-  return add({++newest_hold_, keyspace, false, std::string(move)});
+  const Holder* holder = add({++newest_hold_, keyspace, false, std::string(move)});
+  IKADA_ASSERT(holder != nullptr);
+  return *holder;
 }
 
-const Locks::Holder& Locks::add(Holder holder) {
-  Holder& added = holders_.emplace_hint(holders_.end(), holder.hold, std::move(holder))->second;
-  move_bytes_ += added.move.size();
-  const Move move = added.decoded();
-  if (const auto* fence = std::get_if<Fence>(&move)) {
-    fences_[fence->id] = {*fence, &added};
-    return added;
-  }
-  const auto& prepare = std::get<Prepare>(move);
-  prepared_[prepare.txn] = &added;
-  all_accesses(prepare.part,
-               [&](const Access& access) { return claims_for(access).add(added, access), true; });
-  readers_.merge_ranges(added.hold);
-  writers_.merge_ranges(added.hold);
+const Locks::Holder* Locks::add(Holder holder) {
+  auto owned = std::make_unique<Holder>(std::move(holder));
+  Holder* added = owned.get();
+  added->move = *decode<Move>(added->encoded);
+  const bool is_fence = std::holds_alternative<Fence>(added->move);
+  std::unique_ptr<Holder>& place =
+      is_fence ? fences_[added->fence().id] : prepared_[added->prepare().txn];
+  if (place) return nullptr;
+  place = std::move(owned);
+  if (!is_fence) claims_.add(claimant_of(*added));
+  holder_bytes_ += kHeaderBytes + added->encoded.size();
   return added;
 }
 
 void Locks::release(const Holder& holder) {
-  const Move move = holder.decoded();
-  if (const auto* prepare = std::get_if<Prepare>(&move)) {
-    prepared_.erase(prepare->txn);
-    all_accesses(prepare->part, [&](const Access& access) {
-      return claims_for(access).remove(holder, access), true;
-    });
-  } else {
-    fences_.erase(std::get<Fence>(move).id);
+  holder_bytes_ -= kHeaderBytes + holder.encoded.size();
+  if (const auto* fence = std::get_if<Fence>(&holder.move)) {
+    return void(fences_.erase(fences_.find(fence->id)));
   }
-  move_bytes_ -= holder.move.size();
-  holders_.erase(uint64_t{holder.hold});
+  claims_.remove(claimant_of(holder));
+  prepared_.erase(prepared_.find(holder.prepare().txn));
+}
+
+bool Locks::clash(Keyspace keyspace, const Access& access, uint64_t through) const {
+  if (prepared_.empty()) return false;
+  if (access.end && !claims_.is_ordered()) {
+    std::vector<Claims::Claimant> all;
+    all.reserve(prepared_.size());
+    for (const auto& [txn, holder] : prepared_) all.push_back(claimant_of(*holder));
+    claims_.put_in_order(all);
+  }
+  return claims_.clash(keyspace, access, through);
 }
 
 bool Locks::obstruct(Keyspace keyspace, const Access& access) {
-  if (may_change(keyspace, access)) return true;
+  if (clash(keyspace, access, UINT64_MAX)) return true;
   if (!access.writes) return false;
-  for (const auto& [id, entry] : fences_) {
-    const auto& [fence, holder] = entry;
+  for (const auto& [id, holder] : fences_) {
+    const Fence& fence = holder->fence();
     if (fence.everything ||
-        (holder->keyspace == keyspace && overlaps(fence.begin, bounded(fence.end), access))) {
+        (holder->keyspace == keyspace && access.overlaps(fence.begin, bounded(fence.end)))) {
       return holder->kept_a_writer_waiting = true;
     }
   }
-  return readers_.meet(keyspace, access, UINT64_MAX);
+  return false;
 }
 
 bool Locks::obstruct(Keyspace keyspace, const Transact& txn) {
@@ -124,17 +84,18 @@ bool Locks::obstruct(Keyspace keyspace, const Transact& txn) {
 }
 
 bool Locks::owe_writers_a_turn() const {
-  return std::ranges::any_of(
-      fences_, [](const auto& entry) { return entry.second.second->kept_a_writer_waiting; });
+  return std::ranges::any_of(fences_,
+                             [](const auto& entry) { return entry.second->kept_a_writer_waiting; });
 }
 
-bool Locks::may_change(Keyspace keyspace, const Access& access, uint64_t through) const {
-  return writers_.meet(keyspace, access, through);
+bool Locks::may_change(Keyspace keyspace, const Access& read, uint64_t through) const {
+  return may_change_anything(keyspace) && clash(keyspace, read, through);
 }
 
 void Locks::save(std::string& out) const {
-  encode_onto(out, newest_hold_, Varint{holders_.size()});
-  for (const auto& [hold, holder] : holders_) encode_onto(out, holder);
+  encode_onto(out, newest_hold_, Varint{prepared_.size() + fences_.size()});
+  for (const auto& [txn, holder] : prepared_) encode_onto(out, *holder);
+  for (const auto& [id, holder] : fences_) encode_onto(out, *holder);
 }
 
 bool Locks::load(Decoder& saved) {
@@ -142,9 +103,7 @@ bool Locks::load(Decoder& saved) {
   std::vector<Holder> holders;
   if (!saved.get(newest_hold_) || !saved.get(holders)) return false;
   return std::ranges::all_of(holders, [&](Holder& holder) {
-    if (holders_.contains(holder.hold) || !takes_locks(holder.move)) return false;
-    add(std::move(holder));
-    return prepared_.size() + fences_.size() == holders_.size();
+    return takes_locks(holder.encoded) && add(std::move(holder)) != nullptr;
   });
 }
 

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <absl/container/btree_set.h>
+#include <absl/container/btree_map.h>
 
-#include <map>
-#include <vector>
+#include <memory>
 
-#include "protocol/access.h"
 #include "protocol/two_phase.h"
+#include "storage/claims.h"
 
 namespace ikada::storage {
 
@@ -18,16 +17,22 @@ class Locks {
     uint64_t hold = 0;  // counts up, and is never used twice
     Keyspace keyspace;
     bool kept_a_writer_waiting = false;
-    std::string move;  // the Prepare or the Fence
+    std::string encoded;
+    protocol::Move move;  // a Prepare or a Fence, which points into `encoded`
 
-    protocol::Move decoded() const { return *decode<protocol::Move>(move); }
+    const protocol::Prepare& prepare() const { return std::get<protocol::Prepare>(move); }
+    const protocol::Fence& fence() const { return std::get<protocol::Fence>(move); }
     static auto fields(auto& self) {
-      return std::tie(self.hold, self.keyspace, self.kept_a_writer_waiting, self.move);
+      return std::tie(self.hold, self.keyspace, self.kept_a_writer_waiting, self.encoded);
     }
   };
 
-  bool empty() const { return holders_.empty(); }
-  const std::map<uint64_t, Holder>& holders() const { return holders_; }
+  template <class Name>
+  using Holders = absl::btree_map<Name, std::unique_ptr<Holder>>;
+
+  bool empty() const { return prepared_.empty() && fences_.empty(); }
+  const Holders<protocol::TxnId>& prepared() const { return prepared_; }
+  const Holders<uint64_t>& fences() const { return fences_; }
   uint64_t newest_hold() const { return newest_hold_; }
 
   const Holder* find(const protocol::TxnId& txn) const;
@@ -44,51 +49,30 @@ class Locks {
   // Whether fences have kept a writer waiting, whose turn it therefore is.
   bool owe_writers_a_turn() const;
 
-  // Whether a transaction that was prepared no later than `through` may yet write there.
-  bool may_change(Keyspace keyspace, const protocol::Access& access,
+  // Whether a transaction that was prepared no later than `through` may yet write what this reads.
+  bool may_change(Keyspace keyspace, const protocol::Access& read,
                   uint64_t through = UINT64_MAX) const;
-  bool may_change_anything(Keyspace keyspace) const {
-    return may_change(keyspace, {{}, protocol::bounded({})});
-  }
-  bool may_change_anything() const { return !writers_.keys.empty() || !writers_.ranges.empty(); }
+  bool may_change_anything(Keyspace keyspace) const { return claims_.has_writers(keyspace); }
+  bool may_change_anything() const { return claims_.has_writers(); }
 
   void save(std::string& out) const;
   [[nodiscard]] bool load(Decoder& saved);
 
   // At least what save() would write.
-  size_t saved_bytes() const { return kHeaderBytes * (holders_.size() + 1) + move_bytes_; }
+  size_t saved_bytes() const { return kHeaderBytes + holder_bytes_; }
 
  private:
   static constexpr size_t kHeaderBytes = 20;
 
-  // The claims of one kind. Their keys point into the holders' moves.
-  struct Claims {
-    using Key = std::tuple<Keyspace, Bytes, uint64_t>;
-    using Range = std::pair<Bytes, Bytes>;
-    struct Ranges {
-      Keyspace keyspace;
-      std::vector<Range> disjoint;  // in order
-    };
+  // Null if its name is taken.
+  const Holder* add(Holder holder);
+  bool clash(Keyspace keyspace, const protocol::Access& access, uint64_t through) const;
 
-    void add(const Holder& holder, const protocol::Access& access);
-    void merge_ranges(uint64_t hold);
-    void remove(const Holder& holder, const protocol::Access& access);
-    bool meet(Keyspace keyspace, const protocol::Access& access, uint64_t through) const;
-
-    absl::btree_set<Key> keys;
-    std::map<uint64_t, Ranges> ranges;  // by hold
-  };
-
-  Claims& claims_for(const protocol::Access& access) { return access.writes ? writers_ : readers_; }
-  const Holder& add(Holder holder);
-
-  std::map<uint64_t, Holder> holders_;
-  std::map<protocol::TxnId, Holder*> prepared_;
-  std::map<uint64_t, std::pair<protocol::Fence, Holder*>> fences_;
-  Claims readers_;
-  Claims writers_;
+  Holders<protocol::TxnId> prepared_;
+  Holders<uint64_t> fences_;
+  mutable Claims claims_;  // asking may build an index
   uint64_t newest_hold_ = 0;
-  size_t move_bytes_ = 0;
+  size_t holder_bytes_ = 0;
 };
 
 }  // namespace ikada::storage

@@ -116,7 +116,7 @@ void Participant::start(const Finish& finish) {
   const Locks::Holder* holder = state_.locks.find(finish.txn);
   if (holder == nullptr) return answer(Finished{finish.txn});
   if (finish.ruling == Ruling::kAbort) return finished();
-  const Transact part = std::get<Prepare>(holder->decoded()).part;
+  const Transact& part = holder->prepare().part;
   // It has been promised, so not even a full disk may refuse it.
   run(Stage::kFinishing, {.then = finish.ruling == Ruling::kThen ? part.then : part.otherwise},
       {holder->keyspace});

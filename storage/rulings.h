@@ -1,6 +1,6 @@
 #pragma once
 
-#include <map>
+#include <absl/container/btree_map.h>
 
 #include "protocol/two_phase.h"
 
@@ -21,7 +21,7 @@ class Rulings {
     }
   };
 
-  const std::map<protocol::TxnId, Record>& records() const { return records_; }
+  const absl::btree_map<protocol::TxnId, Record>& records() const { return records_; }
   uint64_t newest_serial() const { return newest_serial_; }
 
   protocol::Ruling on(const protocol::TxnId& txn) const {
@@ -57,7 +57,7 @@ class Rulings {
   size_t saved_bytes() const { return (records_.size() + 1) * sizeof(Record); }
 
  private:
-  std::map<protocol::TxnId, Record> records_;
+  absl::btree_map<protocol::TxnId, Record> records_;
   uint64_t newest_serial_ = 0;
 };
 

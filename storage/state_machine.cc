@@ -7,25 +7,33 @@ namespace {
 
 using namespace protocol;
 
-// Adds the keys of a list of operations, guards or steps. It stops at anything malformed.
-template <class T>
-void gather_keys(Bytes list, Keyspace keyspace, KeyBatch& keys) {
-  const auto gather = [&](const auto& any) {
-    if constexpr (requires { any.key; }) {
-      keys.add(keyspace, any.key);
-    } else if constexpr (requires { any.guards; }) {
-      gather_keys<Guard>(any.guards, keyspace, keys);
-      gather_keys<Step>(any.then, keyspace, keys);
-    } else if constexpr (requires { any.move; }) {
-      gather_keys<Move>(any.move, keyspace, keys);
-    } else if constexpr (requires { any.part; }) {
-      gather_keys<Guard>(any.part.guards, keyspace, keys);
-      gather_keys<Step>(any.part.then, keyspace, keys);
-    }
-  };
-  Decoder decoder(list);
-  for (T next; decoder.get(next);) std::visit(gather, next);
-}
+// Finds the keys that commands are about to use.
+struct KeyGatherer {
+  // It stops at anything malformed.
+  template <class T>
+  void from_list(Bytes list) const {
+    Decoder decoder(list);
+    for (T next; decoder.get(next);) std::visit(*this, next);
+  }
+
+  void operator()(const Transact& txn) const {
+    from_list<Guard>(txn.guards);
+    from_list<Step>(txn.then);
+  }
+  void operator()(const Across& across) const { from_list<Move>(across.move); }
+  void operator()(const Finish& finish) const {
+    const Locks::Holder* holder = locks.find(finish.txn);
+    if (holder != nullptr) from_list<Step>(holder->prepare().part.then);
+  }
+  void operator()(const auto& any) const {
+    if constexpr (requires { any.key; }) keys.add(keyspace, any.key);
+    if constexpr (requires { any.part; }) (*this)(any.part);
+  }
+
+  Keyspace keyspace;
+  const Locks& locks;
+  KeyBatch& keys;
+};
 
 }  // namespace
 
@@ -101,7 +109,8 @@ void StateMachine::prefetch(Bytes entries) {
     if (!whole || entry.kind != EntryKind::kCommand) continue;
     const auto command = decode<Command>(entry.payload);
     if (const auto* write = command ? std::get_if<Write>(&*command) : nullptr) {
-      gather_keys<Operation>(write->operations.bytes, write->keyspace, upcoming_);
+      KeyGatherer{write->keyspace, state_.locks, upcoming_}.from_list<Operation>(
+          write->operations.bytes);
     }
   }
   store_.tree().reader().prefetch(store_.tree().root(), upcoming_);

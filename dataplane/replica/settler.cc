@@ -29,16 +29,13 @@ Settler::Mark Settler::mark_before(size_t intervals) const {
 }
 
 void Settler::settle_locks() {
-  for (const auto& [hold, holder] : parts_.machine.locks().holders()) {
-    if (hold > mark_before(0).hold) break;
-    const Move move = holder.decoded();
-    if (const auto* fence = std::get_if<Fence>(&move)) {
-      if (hold <= mark_before(fence->patience).hold) {
-        queue(parts_.options.id.shard, Release{fence->id});
-      }
-    } else if (const auto& prepare = std::get<Prepare>(move);
-               hold <= mark_before(prepare.patience).hold) {
-      queue(prepare.txn.home, Inquire{prepare.txn});
+  const storage::Locks& locks = parts_.machine.locks();
+  for (const auto& [txn, holder] : locks.prepared()) {
+    if (holder->hold <= mark_before(holder->prepare().patience).hold) queue(txn.home, Inquire{txn});
+  }
+  for (const auto& [id, holder] : locks.fences()) {
+    if (holder->hold <= mark_before(holder->fence().patience).hold) {
+      queue(parts_.options.id.shard, Release{id});
     }
   }
 }
