@@ -26,6 +26,14 @@ void load(const ClientSettings& settings, const Plan& plan, const NetworkMaker& 
   cli::succeeded(loader.run({{"load", kind}, plan.keys, plan.value_bytes}, observer).first_error);
 }
 
+size_t count_shards(const ClientSettings& settings, const NetworkMaker& make_network) {
+  ClientPool pool(settings, make_network, 1, 1);
+  cli::succeeded(pool.await([](client::Core& client, Callback done) {
+    return client.scan({.limit = 1}, {.stale = true}, std::move(done));
+  }));
+  return pool[0].shard_count();
+}
+
 bool total_is_conserved(const ClientSettings& settings, uint64_t accounts,
                         const NetworkMaker& make_network) {
   ClientPool pool(settings, make_network, 1, 1);

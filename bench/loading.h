@@ -12,6 +12,8 @@ void load(const ClientSettings& settings, const Plan& plan,
           const NetworkMaker& make_network = make_socket_network,
           const SecondObserver& observer = {});
 
+size_t count_shards(const ClientSettings& settings, const NetworkMaker& make_network);
+
 // Reads every account from one snapshot, and returns whether they all exist and add up.
 bool total_is_conserved(const ClientSettings& settings, uint64_t accounts,
                         const NetworkMaker& make_network = make_socket_network);

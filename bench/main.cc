@@ -78,7 +78,7 @@ void draw(const Options& options, const std::vector<Run>& runs) {
   write_file(options.plot_file, plot(describe(options), points), std::ios::trunc);
 }
 
-void measure(const Options& options) {
+void measure(Options options) {
   // A wrong path should not cost a whole sweep.
   if (!options.plot_file.empty()) write_file(options.plot_file, "", std::ios::app);
 
@@ -89,6 +89,12 @@ void measure(const Options& options) {
                  cores.empty() ? std::nullopt : std::optional(cores.front()));
   }
   const NetworkMaker networks = dpdk ? dpdk->networks() : make_socket_network;
+
+  if (options.plan.pairs != Pairs::kAny)
+    options.plan.shards = count_shards(options.settings, networks);
+  if (options.plan.pairs == Pairs::kAcross && options.plan.shards == 1) {
+    cli::refuse("--pairs across needs a cluster with several shards");
+  }
 
   const std::vector<Run> runs = run_all(options, networks);
   std::optional<bool> conserved;

@@ -4,6 +4,7 @@
 
 #include "cli/text.h"
 #include "client/core.h"
+#include "protocol/sharding.h"
 
 namespace ikada::bench {
 namespace {
@@ -17,6 +18,8 @@ Bytes text_of(const fmt::format_int& number) { return {number.data(), number.siz
 Operations::Operations(const Plan& plan, Share share, uint64_t seed)
     : workload_(plan.workload),
       keys_(plan.keys),
+      pairs_(plan.pairs),
+      shards_(plan.shards),
       share_(share),
       dataset_(plan.value_bytes),
       random_(seed),
@@ -58,9 +61,21 @@ uint64_t Operations::choose_key() {
   return position < keys_ ? position : keys_ + share_.turn(position - keys_);
 }
 
+bool Operations::is_wanted_pair(uint64_t payer, uint64_t payee) {
+  if (pairs_ == Pairs::kAny) return true;
+  const auto shard_of = [&](uint64_t key) {
+    return protocol::shard_of(dataset_.key(key), shards_);
+  };
+  return (shard_of(payer) == shard_of(payee)) == (pairs_ == Pairs::kWithin);
+}
+
 void Operations::begin_transfer(Operation& operation) {
-  const uint64_t payer = choose_key();
-  const uint64_t payee = (payer + 1 + random_.below(keys_ - 1)) % keys_;
+  uint64_t payer = 0;
+  uint64_t payee = 0;
+  do {
+    payer = choose_key();
+    payee = (payer + 1 + random_.below(keys_ - 1)) % keys_;
+  } while (!is_wanted_pair(payer, payee));
   const auto amount = static_cast<int64_t>(random_.between(1, kMaxAmount));
   operation.sides = {{{.key = payer, .balance = -amount}, {.key = payee, .balance = amount}}};
   operation.reads_left = 2;

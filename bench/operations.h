@@ -46,6 +46,7 @@ class Operations {
 
  private:
   uint64_t choose_key();
+  bool is_wanted_pair(uint64_t payer, uint64_t payee);
   void begin_transfer(Operation& operation);
   bool commit(const Operation& operation, client::Core& client, Callback done);
   Verdict check_read(Operation& operation, const ResultView& result);
@@ -54,6 +55,8 @@ class Operations {
 
   Workload workload_;
   uint64_t keys_;
+  Pairs pairs_;
+  size_t shards_;
   Share share_;
   Dataset dataset_;
   Random random_;

@@ -31,6 +31,7 @@ struct Words {
   double seconds = Seconds(Plan().duration).count();
   double warmup = 0;
   std::string sweep;
+  std::string pairs{kPairsNames.front()};
   bool no_batch = false;
   bool own_sockets = false;
   bool preload = false;
@@ -51,6 +52,9 @@ void add_work_options(CLI::App& app, Plan& plan, Words& words) {
       ->capture_default_str();
   app.add_option("--value-size", plan.value_bytes, "Bytes in a value")
       ->check(CLI::Range(size_t{0}, kMaxValueBytes))
+      ->capture_default_str();
+  app.add_option("--pairs", words.pairs,
+                 "A transfer's accounts: within a shard, across two, or any")
       ->capture_default_str();
   app.add_option("--seconds", words.seconds, "How long to measure")->capture_default_str();
   app.add_option("--warmup", words.warmup, "Seconds to run before that");
@@ -119,6 +123,13 @@ void complete_plan(Plan& plan, const Words& words) {
   plan.workload = *workload;
   if (workload->has(Kind::kTransfer) && plan.keys < 2) {
     refuse("a transfer needs --keys of at least 2");
+  }
+  const auto* pairs = std::ranges::find(kPairsNames, words.pairs);
+  if (pairs == kPairsNames.end()) refuse("--pairs is any, within or across");
+  plan.pairs = static_cast<Pairs>(pairs - kPairsNames.begin());
+  // With fewer, there may be no such pair.
+  if (plan.pairs != Pairs::kAny && plan.keys <= kMaxShards) {
+    refuse(fmt::format("--pairs needs --keys of more than {}", kMaxShards));
   }
   plan.duration = cli::seconds_of("--seconds", words.seconds);
   if (words.warmup != 0) plan.warmup = cli::seconds_of("--warmup", words.warmup);

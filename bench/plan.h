@@ -23,6 +23,10 @@ struct Layout {
   std::vector<unsigned> cores;  // none, or one for each thread
 };
 
+// Whether a transfer's two accounts share a shard.
+enum class Pairs : uint8_t { kAny, kWithin, kAcross };
+constexpr auto kPairsNames = std::to_array<std::string_view>({"any", "within", "across"});
+
 // One run. A workload that loads ignores the times, and ends with the last key or the first error.
 struct Plan {
   Workload workload = kWorkloads.front();
@@ -31,6 +35,8 @@ struct Plan {
   std::optional<double> rate;  // per second; without one, each answer starts the next operation
   Duration warmup{};
   Duration duration = 10s;
+  Pairs pairs = Pairs::kAny;
+  size_t shards = 1;  // needed only to choose pairs
 };
 
 // One thread's place among the generator's threads.

@@ -53,6 +53,7 @@ Json json_of(const Options& options) {
           {"keys", plan.keys},
           {"key_size", Dataset::kKeyBytes},
           {"value_size", transfers(plan) ? Json() : Json(plan.value_bytes)},
+          {"pairs", transfers(plan) ? Json(kPairsNames[static_cast<size_t>(plan.pairs)]) : Json()},
           {"loaded", options.load},
           {"clients", options.layout.clients},
           {"in_flight", options.layout.in_flight},

@@ -161,13 +161,12 @@ void Attempt::forget() {
 
 Task commit_across(Errand& errand, Shards& shards, SplitTxn txn) {
   // It comes after the client's earlier writes. Those may wait for locks, so it takes none first.
-  std::vector<uint64_t> marks;
-  marks.reserve(txn.parts().size());
-  for (const SplitTxn::Part& part : txn.parts()) marks.push_back(shards[part.shard].writes.mark());
-  for (size_t part = 0; part < marks.size(); ++part) {
-    const WriteLane& writes = shards[txn.parts()[part].shard].writes;
-    while (!writes.has_passed(marks[part])) co_await errand.next_poll();
+  Result ended;
+  for (const SplitTxn::Part& part : txn.parts()) {
+    WriteLane& writes = shards[part.shard].writes;
+    errand.ask(ended, [&](Callback& keep) { return writes.after_all(std::move(keep)), true; });
   }
+  co_await errand.answers();
 
   WriteLane& home = shards[txn.home().shard].moves();
   for (unsigned attempts = 0;; ++attempts) {

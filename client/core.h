@@ -20,6 +20,9 @@ class Core final : private protocol::Transport::Receiver {
   [[nodiscard]] bool scan(const protocol::Scan& scan, ReadOptions options, Callback done,
                           Snapshot* snapshot = nullptr);
 
+  // One until a node has answered.
+  size_t shard_count() const { return shards_.count(); }
+
   Snapshot new_snapshot() { return scanner_.new_snapshot(); }
 
   // Makes a new snapshot show the range at one moment, whichever shards it spans.

@@ -18,10 +18,9 @@ void Errand::take(Result& into, const ResultView& result) {
   if (--unanswered_ == 0 && std::exchange(awaits_answers_, false)) owner_.ready_.push_back(this);
 }
 
-std::suspend_always Errand::answers() {
+Errand::Answers Errand::answers() {
   awaits_answers_ = unanswered_ > 0;
-  if (!awaits_answers_) owner_.ready_.push_back(this);
-  return {};
+  return {.all_in = !awaits_answers_};
 }
 
 std::suspend_always Errand::next_poll() {

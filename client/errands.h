@@ -53,6 +53,11 @@ class Errand {
       "a shard did not answer in time; a majority of each shard's replicas must be up";
   static constexpr std::string_view kLocked = "the keys stayed locked by other transactions";
 
+  struct Answers : std::suspend_always {
+    bool await_ready() const { return all_in; }
+    bool all_in = false;
+  };
+
   Errand(Errands& owner, Callback done, Instant deadline)
       : owner_(owner), done_(std::move(done)), deadline_(deadline) {}
 
@@ -69,7 +74,7 @@ class Errand {
 
   // To be awaited: until all that was asked is answered, until the next poll, or for a random time
   // that grows with `attempt`.
-  std::suspend_always answers();
+  Answers answers();
   std::suspend_always next_poll();
   std::suspend_always backoff(unsigned attempt);
 

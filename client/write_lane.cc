@@ -74,6 +74,11 @@ void WriteLane::recall(std::vector<Unsent>& into) {
   bytes_queued_ = 0;
 }
 
+void WriteLane::after_all(Callback done) {
+  if (requests_.empty()) return done({});
+  awaiting_floor_.emplace_back(sequence_at(requests_.size()), std::move(done));
+}
+
 SessionId WriteLane::seek_session(Instant now) {
   replace_idle_session(now);
   session_sought_ = !session_;
@@ -229,6 +234,10 @@ void WriteLane::retire() {
     requests_.front().close();
     requests_.pop();
     if (cursor_ > 0) --cursor_;
+  }
+  for (; !awaiting_floor_.empty() && awaiting_floor_.front().first <= floor_;
+       awaiting_floor_.pop_front()) {
+    awaiting_floor_.front().second({});
   }
 }
 

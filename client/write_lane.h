@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <deque>
 
 #include "base/random.h"
 #include "base/ring_queue.h"
@@ -26,9 +27,8 @@ class WriteLane {
   // Empties the lane, which must never have sent.
   void recall(std::vector<Unsent>& into);
 
-  // A mark is passed once all that was submitted before it has ended.
-  uint64_t mark() const { return sequence_at(requests_.size()); }
-  bool has_passed(uint64_t mark) const { return floor_ >= mark; }
+  // Calls `done` once all that has been submitted so far has ended, however it has.
+  void after_all(Callback done);
 
   // The session, or none. Then the next send() asks for one.
   SessionId seek_session(Instant now);
@@ -93,6 +93,7 @@ class WriteLane {
   // The sequence numbers of the latest requests that left before they were full.
   std::array<uint64_t, 4> last_unfilled_{};
 
+  std::deque<std::pair<uint64_t, Callback>> awaiting_floor_;
   ResultView result_;
   uint64_t next_attempt_ = 1;
   uint64_t first_attempt_since_rewind_ = 0;

@@ -69,6 +69,14 @@ class KeyBatch {
     used_ = 0;
   }
 
+  // Whether it is among the last few, as a key is that a transaction guards and then writes.
+  bool ends_near(Keyspace keyspace, Bytes key) const {
+    for (size_t back = 1; back <= std::min<size_t>(4, lookups_.size()); ++back) {
+      if (match(lookups_.size() - back, keyspace, key) != nullptr) return true;
+    }
+    return false;
+  }
+
   // A key that does not fit is left out. All the keys of one Get do fit.
   void add(Keyspace keyspace, Bytes key) {
     if (used_ + sizeof keyspace + key.size() > bytes_.size()) return;

@@ -18,7 +18,7 @@ struct KeyGatherer {
 
   void operator()(const Transact& txn) const {
     from_list<Guard>(txn.guards);
-    from_list<Step>(txn.then);
+    KeyGatherer{keyspace, locks, keys, true}.from_list<Step>(txn.then);
   }
   void operator()(const Across& across) const { from_list<Move>(across.move); }
   void operator()(const Finish& finish) const {
@@ -26,13 +26,16 @@ struct KeyGatherer {
     if (holder != nullptr) from_list<Step>(holder->prepare().part.then);
   }
   void operator()(const auto& any) const {
-    if constexpr (requires { any.key; }) keys.add(keyspace, any.key);
+    if constexpr (requires { any.key; }) {
+      if (!may_repeat || !keys.ends_near(keyspace, any.key)) keys.add(keyspace, any.key);
+    }
     if constexpr (requires { any.part; }) (*this)(any.part);
   }
 
   Keyspace keyspace;
   const Locks& locks;
   KeyBatch& keys;
+  bool may_repeat = false;
 };
 
 }  // namespace
