@@ -40,7 +40,7 @@ find_package(Boost REQUIRED)
 find_package(fmt REQUIRED)
 find_package(spdlog REQUIRED)
 
-foreach(folder raft wal storage dataplane rescue cli bench bench/floor bench/micro examples)
+foreach(folder raft wal storage dataplane rescue sql cli bench bench/floor bench/micro examples)
   add_subdirectory(${folder})
 endforeach()
 

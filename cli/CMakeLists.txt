@@ -23,3 +23,5 @@ add_executable(ikada backup.cc inspect.cc main.cc recover.cc restore.cc seeding.
 target_compile_definitions(ikada PRIVATE IKADA_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ikada PRIVATE ikada_cli ikada_monitor ikada_node ikada_rescue CLI11::CLI11
                                     spdlog::spdlog)
+target_sources(ikada PRIVATE sql_service.cc)
+target_link_libraries(ikada PRIVATE ikada_sql_wire)

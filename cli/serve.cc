@@ -9,6 +9,7 @@
 #include "cli/key_files.h"
 #include "cli/monitor/monitor.h"
 #include "cli/process.h"
+#include "cli/sql_service.h"
 
 namespace ikada::cli {
 namespace {
@@ -46,6 +47,7 @@ void serve(const std::filesystem::path& folder) {
   dataplane::ReportBox reports;
   auto listener = monitor::listen_at(settings.management);
   if (!listener) refuse(listener.error().message);
+  SqlService sql(settings);
   std::optional<monitor::Monitor> http;
   if (*listener) http.emplace(**std::move(listener), settings, std::span(&reports, 1), log);
   const std::jthread watcher(watch_keys, folder, settings.keys, std::ref(new_keys));

@@ -27,7 +27,6 @@ constexpr SqlState kNegativeOffset = "2201X";
 constexpr SqlState kBadEncoding = "22021";
 constexpr SqlState kBadParameterValue = "22023";
 constexpr SqlState kBadEscape = "22025";
-constexpr SqlState kSequenceExhausted = "2200H";
 constexpr SqlState kBadText = "22P02";
 constexpr SqlState kBadBinary = "22P03";
 constexpr SqlState kBadCopyData = "22P04";

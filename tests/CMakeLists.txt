@@ -17,3 +17,4 @@ foreach(folder sim base protocol raft wal storage client dataplane cli bench com
 endforeach()
 add_subdirectory(monitor)
 add_subdirectory(install)
+add_subdirectory(sql)

@@ -28,6 +28,12 @@ using Row = std::vector<Value>;
 inline bool is_null(const Value& value) { return std::holds_alternative<Null>(value); }
 inline bool is_true(const Value& value) { return !is_null(value) && std::get<bool>(value); }
 
+// The characters of a string of any type, or the bytes of a bytea.
+inline const std::string& text_of(const Value& value) {
+  const auto* padded = std::get_if<Padded>(&value);
+  return padded != nullptr ? padded->text : std::get<std::string>(value);
+}
+
 // SQL's order of two values of one type, neither of them null.
 std::weak_ordering compare(const Value& left, const Value& right);
 

@@ -1,0 +1,28 @@
+# libpg_query has protobuf-c built in, but not its header.
+find_library(PG_QUERY_LIBRARY pg_query REQUIRED)
+find_path(PROTOBUF_C_INCLUDE_DIR protobuf-c/protobuf-c.h REQUIRED)
+
+add_library(ikada_sql
+  types/binary_format.cc types/casts.cc types/encoding.cc types/numeric.cc types/text_format.cc
+  types/timestamp.cc types/type.cc types/value.cc
+  functions/aggregates.cc functions/numbers.cc functions/strings.cc
+  store/collector.cc store/loads.cc store/reader.cc store/store.cc store/transaction.cc
+  catalog/catalog.cc catalog/databases.cc
+  parser/parser.cc parser/tree.cc
+  binder/binder.cc binder/calls.cc binder/expressions.cc binder/from.cc binder/modifications.cc
+  binder/operators.cc binder/scope.cc binder/select.cc binder/typing.cc
+  planner/explain.cc planner/index_paths.cc planner/planner.cc
+  executor/changes.cc executor/evaluate.cc executor/joins.cc executor/queries.cc executor/scans.cc
+  executor/table.cc
+  commands/copy.cc commands/definitions.cc commands/dispatch.cc commands/inquiries.cc
+  commands/listings.cc commands/table_editor.cc commands/upkeep.cc
+  session/engine.cc session/runner.cc session/session.cc session/settings.cc)
+target_include_directories(ikada_sql SYSTEM PRIVATE ${PROTOBUF_C_INCLUDE_DIR})
+target_link_libraries(ikada_sql PUBLIC ikada_client
+                      PRIVATE ${PG_QUERY_LIBRARY} absl::cleanup absl::function_ref absl::time
+                              Boost::headers fmt::fmt)
+
+# The files are small beside the headers that they share.
+set_target_properties(ikada_sql PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
+
+add_subdirectory(wire)

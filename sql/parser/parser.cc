@@ -1,0 +1,164 @@
+#include "sql/parser/parser.h"
+
+#include <absl/cleanup/cleanup.h>
+#include <pg_query.h>
+
+#include <array>
+#include <charconv>
+
+#include "sql/limits.h"
+#include "sql/types/characters.h"
+
+namespace ikada::sql {
+namespace {
+
+// Up to here a literal is an integer, whatever its sign.
+constexpr size_t kMaxLiftedDigits = 9;
+
+const uint8_t* bytes_in(const PgQueryProtobuf& buffer) {
+  return reinterpret_cast<const uint8_t*>(buffer.data);
+}
+
+// Bounds the depth of a tree from its tokens. Each operator or keyword can add a level, until
+// something ends the item of a list. Only joins and set operations chain across such items.
+class DepthGauge {
+ public:
+  void take(std::string_view token) {
+    Level& level = levels_.back();
+    if (token == "(" || token == "[" || token == "case") {
+      levels_.emplace_back();
+    } else if ((token == ")" || token == "]" || token == "end") && levels_.size() > 1) {
+      const size_t inner = level.depth() + 1;
+      levels_.pop_back();
+      levels_.back().child = std::max(levels_.back().child, inner);
+    } else if (token == "join" || token == "union" || token == "intersect" || token == "except") {
+      ++level.links;
+    } else if (token == ";" && levels_.size() == 1) {
+      level = {};
+    } else if (token == "and" && level.open_betweens > 0) {
+      --level.open_betweens;
+    } else if (token == "," || token == "and" || token == "or" || token == "when") {
+      level = {.links = level.links, .deepest_item = level.depth() - level.links};
+    } else {
+      ++level.operators;
+      if (token == "between") ++level.open_betweens;
+    }
+  }
+
+  size_t depth() const { return levels_.size() - 1 + levels_.back().depth(); }
+
+ private:
+  // What stands between a pair of brackets.
+  struct Level {
+    size_t links = 0;
+    size_t deepest_item = 0;
+    size_t operators = 0;
+    size_t child = 0;
+    size_t open_betweens = 0;
+
+    size_t depth() const { return links + std::max(deepest_item, operators + child); }
+  };
+
+  std::vector<Level> levels_{1};
+};
+
+bool is_operand(const PgQuery__ScanToken& token) {
+  constexpr std::array kOperands{PG_QUERY__TOKEN__IDENT,    PG_QUERY__TOKEN__ICONST,
+                                 PG_QUERY__TOKEN__FCONST,   PG_QUERY__TOKEN__SCONST,
+                                 PG_QUERY__TOKEN__PARAM,    PG_QUERY__TOKEN__SQL_COMMENT,
+                                 PG_QUERY__TOKEN__C_COMMENT};
+  return std::ranges::count(kOperands, token.token) > 0;
+}
+
+bool is_word_character(char c) {
+  return is_digit(c) || c == '_' || (to_lower(c) >= 'a' && to_lower(c) <= 'z');
+}
+
+bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::any_of(
+      words, [&](std::string_view other) { return std::ranges::equal(word, other, {}, to_lower); });
+}
+
+// Takes a word or a number off the front.
+bool lift_word(std::string_view& text, Shape& shape) {
+  const std::string_view word = consume_while(text, is_word_character);
+  if (!is_digit(word.front())) {
+    shape.text += word;
+    // After these, literals are positions, sizes, or part of what makes two expressions the same.
+    return !is_one_of(word, {"order", "group", "distinct", "cast"});
+  }
+  int64_t value = 0;
+  if (word.size() > kMaxLiftedDigits || text.starts_with('.') || shape.text.ends_with('.') ||
+      std::from_chars(word.begin(), word.end(), value).ptr != word.end())
+    return false;
+  shape.literals.emplace_back(value);
+  shape.text.append("$").append(std::to_string(shape.literals.size()));
+  return true;
+}
+
+}  // namespace
+
+ParseTree::ParseTree(std::string text) : text_(std::move(text)) {
+  static_assert(kMaxStatementBytes == 4 * kMiB);
+  if (text_.size() > kMaxStatementBytes)
+    throw Error(state::kLimitExceeded, "the query is longer than the limit of 4 MiB");
+  check_utf8(text_);
+  check_nesting(text_);
+  const PgQueryProtobufParseResult result = pg_query_parse_protobuf(text_.c_str());
+  const absl::Cleanup release = [&] { pg_query_free_protobuf_parse_result(result); };
+  if (result.error != nullptr)
+    fail_at(result.error->cursorpos - 1, state::kSyntax, result.error->message);
+  tree_.reset(
+      pg_query__parse_result__unpack(nullptr, result.parse_tree.len, bytes_in(result.parse_tree)),
+      [](PgQuery__ParseResult* tree) { pg_query__parse_result__free_unpacked(tree, nullptr); });
+  if (!tree_) throw std::bad_alloc();
+}
+
+std::string_view ParseTree::text_of(size_t index) const {
+  const PgQuery__RawStmt& raw = *tree_->stmts[index];
+  return text().substr(raw.stmt_location, raw.stmt_len > 0 ? raw.stmt_len : std::string::npos);
+}
+
+void check_nesting(const std::string& text) {
+  if (text.size() <= kMaxNesting) return;
+  const PgQueryScanResult result = pg_query_scan(text.c_str());
+  const absl::Cleanup release = [&] { pg_query_free_scan_result(result); };
+  if (result.error != nullptr) return;  // the parser stops at the same place, and says why
+  PgQuery__ScanResult* scan =
+      pg_query__scan_result__unpack(nullptr, result.pbuf.len, bytes_in(result.pbuf));
+  if (scan == nullptr) throw std::bad_alloc();
+  const absl::Cleanup release_scan = [&] { pg_query__scan_result__free_unpacked(scan, nullptr); };
+  DepthGauge gauge;
+  for (const PgQuery__ScanToken* token : std::span(scan->tokens, scan->n_tokens)) {
+    if (is_operand(*token)) continue;
+    gauge.take(lowercase(std::string_view(text).substr(token->start, token->end - token->start)));
+    if (gauge.depth() > kMaxNesting) too_deep();
+  }
+}
+
+void too_deep() {
+  static_assert(kMaxNesting == 1000);
+  throw Error(state::kTooComplex, "the statement is nested deeper than the limit of 1,000 levels");
+}
+
+std::optional<Shape> lift_literals(std::string_view text) {
+  constexpr std::string_view kPlainCharacters = " \t\r\n(),.*+-/%=<>!";
+  text = trim_spaces(text);
+  if (text.ends_with(';')) text.remove_suffix(1);
+  Shape shape{std::string(consume_while(text, is_word_character))};
+  if (!is_one_of(shape.text, {"select", "insert", "update", "delete"})) return {};
+  while (!text.empty()) {
+    if (is_word_character(text.front())) {
+      if (!lift_word(text, shape)) return {};
+    } else if (kPlainCharacters.find(text.front()) == std::string_view::npos ||
+               text.starts_with("--") || text.starts_with("/*")) {
+      return {};
+    } else {
+      shape.text += text.front();
+      text.remove_prefix(1);
+    }
+  }
+  return shape.literals.empty() ? std::nullopt : std::optional(std::move(shape));
+}
+
+}  // namespace ikada::sql

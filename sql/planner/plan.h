@@ -1,0 +1,69 @@
+#pragma once
+
+// How to compute a BoundStatement. A query is a pipeline of steps, one for each FROM item: for each
+// row that comes out of a step, the next finds its matching rows.
+
+#include "sql/binder/statement.h"
+
+namespace ikada::sql {
+
+using Conditions = std::vector<const Expr*>;
+
+struct Bound {
+  const Expr* value = nullptr;
+  bool inclusive = false;
+};
+
+// The part of an index that holds all the wanted rows. It may hold others too: every condition is
+// still tested on each row.
+struct IndexPath {
+  const Index* index = nullptr;
+  std::vector<const Expr*> equal;   // a value for each of its first columns
+  std::vector<const Expr*> one_of;  // for the next column, either a list or bounds
+  Bound lower;
+  Bound upper;
+  bool reverse = false;
+
+  size_t fixed_columns() const { return equal.size() + (one_of.empty() ? 0 : 1); }
+  bool finds_single_rows() const {
+    return index->is_unique() && fixed_columns() == index->columns.size();
+  }
+};
+
+struct HashKey {
+  const Expr* own;
+  const Expr* probe;
+};
+
+struct Step {
+  const FromItem* item = nullptr;
+  std::optional<IndexPath> path;
+
+  // The item is read once for the whole statement, filtered, and kept in memory by these keys.
+  bool hashed = false;
+  std::vector<HashKey> keys;
+  Conditions build_filter;
+
+  Conditions match;   // make a row a match
+  Conditions filter;  // tested after that, and on the nulls that stand in for no match
+};
+
+struct QueryPlan {
+  Conditions gate;  // those that read none of its items
+  std::vector<Step> steps;
+  bool presorted = false;
+};
+
+// It points into itself, and so stays where it was made.
+struct Plan {
+  explicit Plan(BoundStatement bound);
+  Plan(const Plan&) = delete;
+
+  BoundStatement statement;
+  std::vector<QueryPlan> queries;
+};
+
+// The lines of EXPLAIN.
+std::vector<std::string> explain(const Plan& plan);
+
+}  // namespace ikada::sql

@@ -1,0 +1,124 @@
+#include "sql/planner/index_paths.h"
+
+namespace ikada::sql {
+namespace {
+
+bool reads_only(const Expr& expr, const FromItem& item) {
+  return !expr.reads([&](Slot slot) { return !item.fills(slot); });
+}
+
+std::optional<HashKey> as_hash_key(const Expr& condition, const FromItem& item) {
+  if (condition.as<Comparison>() == nullptr || *condition.as<Comparison>() != Comparison::kEqual)
+    return {};
+  for (const size_t side : {0, 1}) {
+    const Expr& own = condition.args[side];
+    const Expr& probe = condition.args[1 - side];
+    if (own.reads_slots() && reads_only(own, item) && !reads_item(probe, item))
+      return HashKey{&own, &probe};
+  }
+  return {};
+}
+
+Step hashed(const Step& plain) {
+  Step step{.item = plain.item, .hashed = true, .filter = plain.filter};
+  for (const Expr* condition : plain.match) {
+    if (reads_only(*condition, *step.item)) {
+      step.build_filter.push_back(condition);
+    } else if (const std::optional<HashKey> key = as_hash_key(*condition, *step.item)) {
+      step.keys.push_back(*key);
+    } else {
+      step.match.push_back(condition);
+    }
+  }
+  step.path = best_path(*step.item, step.build_filter);
+  return step;
+}
+
+// For a step that runs once for each row of something else. It looks rows up in an index if that
+// row narrows the search, and is read just once otherwise.
+Step repeatable(Step plain) {
+  if (plain.item->correlated) return plain;
+  Step once = hashed(plain);
+  const bool row_narrows = rank_of(plain.path) > rank_of(once.path);
+  const bool by_equality = plain.path && std::ranges::any_of(plain.path->equal, &Expr::reads_slots);
+  return row_narrows && (by_equality || once.keys.empty()) ? std::move(plain) : std::move(once);
+}
+
+// There are no statistics, so the order of joins goes by what each step has to narrow it.
+class JoinOrder {
+ public:
+  explicit JoinOrder(const Query& query) : query_(query) {
+    for (const FromItem& item : query.from.items) unplaced_.push_back(&item);
+    for (const Expr& condition : query.from.conditions) pending_.push_back(&condition);
+  }
+
+  QueryPlan plan() {
+    QueryPlan plan{ready_with(nullptr)};
+    settle(nullptr);
+    while (!unplaced_.empty()) {
+      plan.steps.push_back(best_step(!plan.steps.empty() || !query_.outer_slots.empty()));
+      settle(plan.steps.back().item);
+    }
+    plan.presorted = !plan.steps.empty() && arrange_in_order(plan.steps.front(), query_);
+    return plan;
+  }
+
+ private:
+  bool is_ready(const Expr& expr, const FromItem* next) const {
+    return std::ranges::none_of(
+        unplaced_, [&](const FromItem* item) { return item != next && reads_item(expr, *item); });
+  }
+
+  Conditions ready_with(const FromItem* next) const {
+    Conditions ready;
+    for (const Expr* condition : pending_) {
+      if (is_ready(*condition, next)) ready.push_back(condition);
+    }
+    return ready;
+  }
+
+  void settle(const FromItem* placed) {
+    std::erase(unplaced_, placed);
+    std::erase_if(pending_, [&](const Expr* condition) { return is_ready(*condition, nullptr); });
+  }
+
+  // Nothing while its ON needs an item that is not placed yet.
+  std::optional<Step> step_for(const FromItem& item) const {
+    Step step{&item};
+    (item.optional ? step.filter : step.match) = ready_with(&item);
+    for (const Expr& condition : item.on) {
+      if (!is_ready(condition, &item)) return {};
+      step.match.push_back(&condition);
+    }
+    step.path = best_path(item, step.match);
+    return step;
+  }
+
+  // Anything is better than to multiply the rows by an item that nothing ties to them.
+  Step best_step(bool repeats) const {
+    std::optional<Step> best;
+    std::pair<bool, int> best_merit;
+    for (const FromItem* item : unplaced_) {
+      std::optional<Step> step = step_for(*item);
+      if (!step) continue;
+      const bool tied = std::ranges::any_of(
+          step->match, [&](const Expr* condition) { return !reads_only(*condition, *item); });
+      const std::pair merit(tied, rank_of(step->path));
+      if (!best || merit > best_merit)
+        std::tie(best, best_merit) = std::pair(std::move(step), merit);
+    }
+    return repeats ? repeatable(std::move(*best)) : std::move(*best);
+  }
+
+  const Query& query_;
+  std::vector<const FromItem*> unplaced_;
+  Conditions pending_;
+};
+
+}  // namespace
+
+Plan::Plan(BoundStatement bound) : statement(std::move(bound)) {
+  for (const Query& query : statement.queries) queries.push_back(JoinOrder(query).plan());
+}
+
+}  // namespace ikada::sql

@@ -1,0 +1,195 @@
+#include "sql/session.h"
+
+#include "sql/catalog/databases.h"
+#include "sql/session/runner.h"
+#include "sql/session/shared.h"
+
+namespace ikada::sql {
+namespace {
+
+using enum TransactionStatus;
+
+// Without a majority, the local replica's word is enough for a session that can only read stale.
+DatabaseId locate(Store& store, std::string_view name, uint32_t local_node) {
+  for (ReadOptions options;; options = {true, local_node}) {
+    try {
+      if (const std::optional<DatabaseId> id = find_database(store, name, options)) return *id;
+      throw no_such_database(name);
+    } catch (const Error& error) {
+      if (error.code != state::kUnavailable || options.stale) throw;
+    }
+  }
+}
+
+bool ends_transaction(const Node& node) {
+  if (!is(&node, PG_QUERY__NODE__NODE_TRANSACTION_STMT)) return false;
+  const PgQuery__TransactionStmtKind kind = node.transaction_stmt->kind;
+  return kind == PG_QUERY__TRANSACTION_STMT_KIND__TRANS_STMT_COMMIT ||
+         kind == PG_QUERY__TRANSACTION_STMT_KIND__TRANS_STMT_ROLLBACK;
+}
+
+// Its effect could not be rolled back.
+bool needs_own_transaction(const Node& node) {
+  return is(&node, PG_QUERY__NODE__NODE_CREATEDB_STMT) ||
+         is(&node, PG_QUERY__NODE__NODE_DROPDB_STMT) ||
+         is(&node, PG_QUERY__NODE__NODE_DISCARD_STMT);
+}
+
+}  // namespace
+
+// Keeps the state of the transaction block, and runs the statements that concern the session
+// itself.
+class Session::Parts {
+ public:
+  Parts(Engine::Parts& engine, Fiber& fiber, std::string user, std::string_view database,
+        std::span<const Setting> at_start)
+      : statements(engine.statements),
+        store(engine.client, fiber),
+        settings(user, at_start),
+        runner_(store, engine.open(locate(store, database, engine.local_node)), settings,
+                {std::move(user), std::string(database), engine.local_node}) {}
+
+  Description describe(Source& source, std::span<const Type> declared) {
+    const Node& node = admit(source);
+    if (is(&node, PG_QUERY__NODE__NODE_VARIABLE_SHOW_STMT))
+      return {{}, Fields{{settings.show(node.variable_show_stmt->name).name, {Type::kText}}}};
+    return runner_.describe(source, declared);
+  }
+
+  std::string run(const Call& call, Peer& peer, bool last) {
+    const Node& node = admit(call.source);
+    if (needs_own_transaction(node) && (status != kIdle || runner_.has_run_statements()))
+      throw Error(state::kActiveTransaction,
+                  "this statement cannot run inside a transaction block");
+    std::optional<std::string> tag = run_own(node, peer);
+    const bool commits = last && status == kIdle;
+    if (!tag) tag = runner_.run(call, peer, commits);
+    if (commits) commit();
+    return std::move(*tag);
+  }
+
+  void commit() {
+    status = kIdle;
+    runner_.commit();
+    settings.end_transaction(true);
+  }
+
+  void roll_back(TransactionStatus afterwards) {
+    status = afterwards;
+    runner_.roll_back();
+    settings.end_transaction(false);
+  }
+
+  StatementCache& statements;
+  Store store;
+  Settings settings;
+  TransactionStatus status = kIdle;
+
+ private:
+  const Node& admit(const Source& source) {
+    store.forget_cancel();
+    if (status != kFailed || ends_transaction(source.node())) return source.node();
+    throw Error(state::kFailedTransaction,
+                "current transaction is aborted, commands ignored until end of transaction block");
+  }
+
+  std::optional<std::string> run_own(const Node& node, Peer& peer) {
+    switch (node.node_case) {
+      case PG_QUERY__NODE__NODE_TRANSACTION_STMT:
+        return ends_transaction(node) ? end(*node.transaction_stmt, peer)
+                                      : begin(*node.transaction_stmt, peer);
+      case PG_QUERY__NODE__NODE_VARIABLE_SET_STMT:
+        return run_set(node.variable_set_stmt, settings);
+      case PG_QUERY__NODE__NODE_VARIABLE_SHOW_STMT:
+        return run_show(node.variable_show_stmt, settings, peer);
+      case PG_QUERY__NODE__NODE_DEALLOCATE_STMT:
+        return deallocate(open(node.deallocate_stmt, {"name"}).name, peer);
+      case PG_QUERY__NODE__NODE_DISCARD_STMT:
+        if (open(node.discard_stmt, {"target"}).target != PG_QUERY__DISCARD_MODE__DISCARD_ALL)
+          unsupported("DISCARD ", pg_query__discard_mode__descriptor, node.discard_stmt->target);
+        peer.deallocate({});
+        settings.reset_all();
+        return "DISCARD ALL";
+      default:
+        return {};
+    }
+  }
+
+  std::string begin(const PgQuery__TransactionStmt& node, Peer& peer) {
+    const bool starts = node.kind == PG_QUERY__TRANSACTION_STMT_KIND__TRANS_STMT_START;
+    if (!starts && node.kind != PG_QUERY__TRANSACTION_STMT_KIND__TRANS_STMT_BEGIN)
+      unsupported(*node.gid != '\0' ? "two-phase commit" : "SAVEPOINT");
+    if (status == kOpen)
+      warn(peer, {state::kActiveTransaction, "there is already a transaction in progress"});
+    set_transaction_modes({open(&node, {"kind", "options"}).options, node.n_options}, "", settings);
+    status = kOpen;
+    return starts ? "START TRANSACTION" : "BEGIN";
+  }
+
+  std::string end(const PgQuery__TransactionStmt& node, Peer& peer) {
+    const bool wants_commit =
+        open(&node, {"kind"}).kind == PG_QUERY__TRANSACTION_STMT_KIND__TRANS_STMT_COMMIT;
+    if (status == kIdle) warn(peer, {state::kNoTransaction, "there is no transaction in progress"});
+    if (wants_commit && status != kFailed) return commit(), "COMMIT";
+    roll_back(kIdle);
+    return "ROLLBACK";
+  }
+
+  static std::string deallocate(std::string_view name, Peer& peer) {
+    peer.deallocate(name.empty() ? std::nullopt : std::optional(name));
+    return name.empty() ? "DEALLOCATE ALL" : "DEALLOCATE";
+  }
+
+  void warn(Peer& peer, const Error& warning) const {
+    if (settings.shows(Severity::kWarning)) peer.notify(Severity::kWarning, warning);
+  }
+
+  Runner runner_;
+};
+
+Session::Session(Engine& engine, Fiber& fiber, std::string user, std::string_view database,
+                 std::span<const Setting> settings)
+    : parts_(std::make_unique<Parts>(*engine.parts_, fiber, std::move(user), database, settings)) {}
+
+Session::~Session() = default;
+
+std::vector<Statement> Session::parse(std::string_view text) {
+  return parts_->statements.parse_lifting_literals(text);
+}
+
+std::string Session::run(const Statement& statement, Peer& peer, bool last) {
+  const std::vector<Type> types(statement.literals.size(), Type::kInt4);
+  try {
+    return parts_->run({*statement.source, types, statement.literals}, peer, last);
+  } catch (Error& error) {
+    if (!types.empty()) error.position = 0;  // it is one in the text without the literals
+    throw;
+  }
+}
+
+std::optional<Prepared> Session::prepare(std::string_view text, std::span<const Type> declared) {
+  const std::vector<Statement> statements = parts_->statements.parse(text);
+  if (statements.empty()) return {};
+  if (statements.size() > 1)
+    throw Error(state::kSyntax, "cannot insert multiple commands into a prepared statement");
+  Description description = parts_->describe(*statements.front().source, declared);
+  return Prepared{statements.front(), std::move(description.parameters),
+                  std::move(description.fields)};
+}
+
+std::string Session::run(const Prepared& prepared, const Row& parameters, Peer& peer, bool last) {
+  return parts_->run(
+      {*prepared.statement.source, prepared.parameters, parameters, &prepared.fields}, peer, last);
+}
+
+void Session::sync() {
+  parts_->store.forget_cancel();
+  if (parts_->status == kIdle) parts_->commit();
+}
+
+void Session::fail() { parts_->roll_back(parts_->status == kIdle ? kIdle : kFailed); }
+void Session::cancel() { parts_->store.cancel(); }
+TransactionStatus Session::status() const { return parts_->status; }
+std::vector<Setting> Session::take_changed_settings() { return parts_->settings.take_changed(); }
+
+}  // namespace ikada::sql

@@ -1,0 +1,134 @@
+#include "sql/store/transaction.h"
+
+namespace ikada::sql {
+namespace {
+
+constexpr size_t kMaxFetchedBytes = 1 * kMiB;
+constexpr uint32_t kMaxPageRows = 4096;
+
+}  // namespace
+
+Transaction::Transaction(Store& store, Partition& partition, ReadOptions options)
+    : store_(store),
+      partition_(partition),
+      reader_(store, partition.keys, options),
+      loads_(store, partition.keys),
+      locks_(store, partition.locks) {}
+
+// Null if the store must be asked.
+const Content* Transaction::find_known(const std::string& key) const {
+  static constexpr Content kAbsent;
+  const bool load = is_load(key);
+  if (const Content* own = (load ? loads_.buffer() : writes_).find(key)) return own;
+  if (key.size() > kMaxKeyBytes || (load && !loads_.may_hold(key))) return &kAbsent;
+  const auto fetched = fetched_.find(key);
+  return fetched == fetched_.end() ? nullptr : &fetched->second;
+}
+
+void Transaction::remember(std::string key, Result answer) {
+  fetched_bytes_ += key.size() + answer.value.size();
+  fetched_.emplace(std::move(key), answer.ok() ? Content(std::move(answer.value)) : std::nullopt);
+}
+
+Content Transaction::get(const std::string& key) {
+  if (const Content* known = find_known(key)) return *known;
+  prefetch({key});
+  return *find_known(key);
+}
+
+void Transaction::prefetch(std::vector<std::string> keys) {
+  if (fetched_bytes_ > kMaxFetchedBytes) {
+    fetched_.clear();
+    fetched_bytes_ = 0;
+  }
+  std::vector<std::string> loaded;
+  std::vector<std::string> committed;
+  for (std::string& key : keys) {
+    if (find_known(key) == nullptr) (is_load(key) ? loaded : committed).push_back(std::move(key));
+  }
+  const auto fetch = [&](std::vector<std::string>& wanted, auto& source) {
+    if (wanted.empty()) return;
+    std::vector<Result> answers = source.get(wanted);
+    for (size_t i = 0; i < wanted.size(); ++i)
+      remember(std::move(wanted[i]), std::move(answers[i]));
+  };
+  fetch(loaded, loads_);
+  fetch(committed, reader_);
+}
+
+void Transaction::claim(const std::string& key) {
+  if (is_load(key) || find_known(key) != nullptr) return;
+  locks_.acquire(key);
+  remember(key, reader_.get_newest(key));
+}
+
+bool Transaction::scan(KeySpan span, uint32_t first_page, PageVisitor visit) {
+  const bool load = is_load(span.begin);
+  for (uint32_t limit = first_page; !span.empty(); limit = std::min(4 * limit, kMaxPageRows)) {
+    Page page = load ? loads_.next_page(span, limit) : reader_.next_page(span, limit);
+    if (!load) reader_.read_set().note_page(page);
+    (load ? loads_.buffer() : writes_).lay_over(page, span.reverse);
+    if (!visit(page.rows)) return false;
+  }
+  return true;
+}
+
+void Transaction::set(std::string key, Content content) {
+  if (is_load(key)) {
+    fetched_.erase(key);
+    return loads_.set(std::move(key), std::move(content));
+  }
+  writes_.set(std::move(key), std::move(content));
+  check_limits(0, 0);
+}
+
+void Transaction::check_limits(size_t guards, size_t guard_bytes) const {
+  static_assert(kMaxTransactionBytes == 16 * kMiB && kMaxTransactionOperations == 200'000);
+  if (writes_.size() + guards <= kMaxTransactionOperations &&
+      writes_.bytes() + guard_bytes <= kMaxTransactionBytes)
+    return;
+  throw Error(state::kLimitExceeded,
+              "the transaction is past the limit of 16 MiB and 200,000 keys read or written",
+              "Split it, or create or truncate the table in the transaction that fills it.");
+}
+
+void Transaction::fence(StorageId id) {
+  if (loads_.owns(id) || loads_.has_fenced(id)) return;
+  loads_.fence(id);
+  reader_.renew();
+}
+
+StorageId Transaction::create_storage() {
+  const StorageId id = new_id();
+  loads_.adopt(id);
+  return id;
+}
+
+Counter Transaction::open_sequence(StorageId id) {
+  // The counter is written at once, and without a marker a rollback would leave it for ever.
+  if (loads_.owns(id)) loads_.flush();
+  return {keys(), keys().data(id), 1};
+}
+
+void Transaction::commit() {
+  // Storage is made only along with a write to the catalog.
+  const bool writes = writes_.size() > 0;
+  if (!writes) reader_.check_assumption();
+  if (!writes && !reader_.was_renewed()) return;
+
+  const ReadSet& reads = reader_.read_set();
+  check_limits(reads.guards(), reads.bytes());
+  Txn txn = keys().while_alive();
+  reads.guard(txn);
+  for (const StorageId id : written_tables_) {
+    if (!loads_.owns(id) && !loads_.has_fenced(id)) txn.if_absent(keys().fence(id));
+  }
+  loads_.add_to(txn);
+  writes_.add_to(txn);
+  if (!(writes ? store_.commit(txn) : store_.apply(txn)).ok())
+    serialization_failure("another transaction has changed what this one read");
+  loads_.published();
+  reader_.forget_assumption();  // the guards have checked all that was taken from the catalog
+}
+
+}  // namespace ikada::sql
