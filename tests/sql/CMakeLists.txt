@@ -8,4 +8,8 @@ function(sql_test name)
                PYTHONPATH=set:${PROJECT_SOURCE_DIR}/tests/sql:${PROJECT_SOURCE_DIR}/tests/monitor)
 endfunction()
 
+foreach(name differential logic)
+  sql_test(${name})
+endforeach()
+
 add_subdirectory(wire)
