@@ -81,7 +81,7 @@ bool Core::route(Bytes key, Source source, Callback& done, Instant at) {
 }
 
 bool Core::route(const Scan& scan, Source source, Callback& done, Instant at) {
-  const size_t count = shards_.count();
+  const uint16_t count = shards_.count();
   if (source.snapshot != nullptr) source.snapshot->shards = count;
   if (count > 1 && source.snapshot == nullptr && !source.options.stale) {
     return start(done, at, [&](Errand& errand) {
@@ -97,10 +97,10 @@ bool Core::route(const Scan& scan, Source source, Callback& done, Instant at) {
 
 // All that was queued so far waits, unsent, in shard 0's lanes.
 void Core::reroute() {
-  std::vector<Unsent> unsent;
-  shards_[{}].writes.recall(unsent);
-  shards_[{}].reads.recall(unsent);
-  std::ranges::stable_sort(unsent, {}, &Unsent::queued_at);
+  std::list<Unsent> unsent = shards_[{}].writes.recall();
+  unsent.merge(shards_[{}].reads.recall(), [](const Unsent& one, const Unsent& other) {
+    return one.queued_at < other.queued_at;
+  });
   rerouting_ = true;
   for (Unsent& request : unsent) {
     Bytes rest = request.body;

@@ -14,7 +14,7 @@ void Draft::note_scan(const KeyRange& range, std::span<const KeyValue> rows) {
   }
   std::vector<uint64_t> keys(snapshot_.shards);
   for (const KeyValue& row : rows) ++keys[protocol::shard_of(row.key, keys.size()).value];
-  for (ShardId shard; shard.value < keys.size(); ++shard.value) {
+  for (ShardId shard; shard.value < snapshot_.shards; ++shard.value) {
     encode_onto(scans_.placed_guards_,
                 PlacedGuard{shard, {range.begin, range.end, keys[shard.value], version_in(shard)}});
   }

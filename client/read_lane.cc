@@ -55,14 +55,16 @@ bool ReadLane::submit(const Scan& scan, Source source, Callback& done, Instant n
   return true;
 }
 
-void ReadLane::recall(std::vector<Unsent>& into) {
+std::list<Unsent> ReadLane::recall() {
+  std::list<Unsent> all;
   for (; !requests_.empty(); requests_.pop()) {
     ReadRequest& request = requests_.front();
-    Unsent& unsent = into.emplace_back(request.recall(options_));
+    Unsent& unsent = all.emplace_back(request.recall(options_));
     unsent.source = request.source;
     unsent.is_scan = request.is_scan;
     if (request.source.snapshot != nullptr) request.source.snapshot->pins.clear();
   }
+  return all;
 }
 
 Snapshot::Pin* ReadLane::pin_of(Source source) const {

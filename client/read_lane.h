@@ -17,7 +17,7 @@ class ReadLane {
   [[nodiscard]] bool submit(const protocol::Scan& scan, Source source, Callback& done, Instant now);
 
   // Empties the lane, which must never have sent.
-  void recall(std::vector<Unsent>& into);
+  std::list<Unsent> recall();
 
   [[nodiscard]] bool handle(Address from, const protocol::ReadReply& reply, Instant now);
 

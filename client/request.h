@@ -2,6 +2,7 @@
 
 #include <ikada/types.h>
 
+#include <list>
 #include <string>
 #include <vector>
 

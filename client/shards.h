@@ -44,7 +44,7 @@ class Shards {
   Shards(protocol::Transport& transport, std::vector<Address> nodes, const LaneOptions& options,
          Random& random);
 
-  size_t count() const { return shards_.size(); }
+  uint16_t count() const { return static_cast<uint16_t>(shards_.size()); }
   bool count_is_known() const { return shards_.front()->router.ever_answered(); }
 
   Shard& operator[](ShardId id) { return shards_[id.value] ? *shards_[id.value] : open(id); }

@@ -30,8 +30,8 @@ struct Snapshot {
     return pins.size() == 1 ? pins.begin()->second.version : std::nullopt;
   }
 
-  uint64_t id = 0;    // 0 pins nothing, and only gathers the replies' doubts
-  size_t shards = 1;  // in the cluster; set by a scan
+  uint64_t id = 0;      // 0 pins nothing, and only gathers the replies' doubts
+  uint16_t shards = 1;  // in the cluster; set by a scan
   bool is_cut = false;
   std::map<ShardId, Pin> pins;
 };

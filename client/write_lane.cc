@@ -69,9 +69,11 @@ void WriteLane::replace_idle_session(Instant now) {
   if (requests_.empty() && session_ && now - last_answer_ > kIdleSessionLifetime) lose_session();
 }
 
-void WriteLane::recall(std::vector<Unsent>& into) {
-  for (; !requests_.empty(); requests_.pop()) into.push_back(requests_.front().recall(options_));
+std::list<Unsent> WriteLane::recall() {
+  std::list<Unsent> all;
+  for (; !requests_.empty(); requests_.pop()) all.push_back(requests_.front().recall(options_));
   bytes_queued_ = 0;
+  return all;
 }
 
 void WriteLane::after_all(Callback done) {

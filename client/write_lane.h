@@ -25,7 +25,7 @@ class WriteLane {
   [[nodiscard]] bool submit(const protocol::Operation& operation, Callback& done, Instant now);
 
   // Empties the lane, which must never have sent.
-  void recall(std::vector<Unsent>& into);
+  std::list<Unsent> recall();
 
   // Calls `done` once all that has been submitted so far has ended, however it has.
   void after_all(Callback done);

@@ -62,9 +62,8 @@ void Claims::remove(const Claimant& claimant) {
     if (ordered_) ordered_->erase({access.writes, claimant.keyspace, access.begin, claimant.hold});
     return true;
   });
-  if (writes > 0 && (writes_by_keyspace_[claimant.keyspace.value] -= writes) == 0) {
-    writes_by_keyspace_.erase(claimant.keyspace.value);
-  }
+  const size_t writes_left = writes_by_keyspace_[claimant.keyspace.value] -= writes;
+  if (writes_left == 0) writes_by_keyspace_.erase(claimant.keyspace.value);
   ranges_.erase(claimant.hold);
 }
 

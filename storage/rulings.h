@@ -35,9 +35,9 @@ class Rulings {
 
   void forget(const protocol::TxnId& txn, protocol::ShardSet finished) {
     const auto found = records_.find(txn);
-    if (found != records_.end() && (found->second.unfinished &= ~finished) == 0) {
-      records_.erase(found);
-    }
+    if (found == records_.end()) return;
+    found->second.unfinished &= ~finished;
+    if (found->second.unfinished == 0) records_.erase(found);
   }
 
   void save(std::string& out) const {

@@ -144,7 +144,10 @@ TEST_F(AcrossShards, ScansAndTransactionsMatchAnOrderedMap) {
 
     const Result page = shared.scan(looked_at, static_cast<uint32_t>(options.limit));
     auto [next, end] = within(looked_at);
-    for (const KeyValue& row : page.rows) EXPECT_TRUE(next != end && row.key == next++->first);
+    for (const KeyValue& row : page.rows) {
+      ASSERT_NE(next, end);
+      EXPECT_EQ(row.key, next++->first);
+    }
     EXPECT_TRUE(page.ok() && page.rows.size() <= options.limit && (page.more || next == end));
   });
 }
