@@ -2,6 +2,7 @@
 
 #include <sched.h>
 
+#include <algorithm>
 #include <bit>
 #include <sstream>
 
@@ -33,8 +34,10 @@ std::vector<NodeOption> describe_options(const dataplane::NodeSettings& node,
        "Where the log is kept. A relative path starts at the node's folder."},
       {"pages_folder", "--pages-folder", "data", kNode,
        "Where the pages are kept. A relative path starts at the node's folder."},
-      {"core", "--core", 1, kNode,
-       "A CPU core for the worker alone, on which it spins. Without one it sleeps when idle."},
+      {"cores", "--cores", std::vector<Setting>{{2}, {3}}, kNode,
+       "A CPU core for each worker, on which it spins. Without any, workers sleep when idle."},
+      {"workers", "--workers", static_cast<int64_t>(node.workers), kNode,
+       "How many workers share the shards, if no cores are named. Each takes the next UDP port."},
       {"management", "--management", "127.0.0.1:7400", kNode,
        "IP:PORT for metrics and the status page, or off. By default loopback, at the node's port."},
       {"management_host", "--management-host", "db1.example.com", kNode,
@@ -77,11 +80,26 @@ Setting::Value devices_in(const NodeOption& option, const std::string& word) {
 }
 
 // A word of the wrong type stays text, and is refused when the option is applied.
+Setting::Value number_in(const std::string& word) {
+  if (const std::optional<int64_t> number = parse_integer(word)) return *number;
+  return word;
+}
+
+// A flag gives several numbers with commas between them.
+Setting::Value numbers_in(const NodeOption& option, const std::string& word) {
+  std::vector<Setting> numbers;
+  std::istringstream parts(word + ',');
+  for (std::string part; std::getline(parts, part, ',');) {
+    numbers.push_back({number_in(part), std::string(option.flag)});
+  }
+  return numbers;
+}
+
 Setting::Value value_of(const NodeOption& option, const std::string& word) {
   if (option.name == "dpdk.device") return devices_in(option, word);
   if (std::holds_alternative<bool>(option.example)) return word == "true";
-  const std::optional<int64_t> number = parse_integer(word);
-  if (number && std::holds_alternative<int64_t>(option.example)) return *number;
+  if (std::holds_alternative<int64_t>(option.example)) return number_in(word);
+  if (std::holds_alternative<std::vector<Setting>>(option.example)) return numbers_in(option, word);
   return word;
 }
 
@@ -91,6 +109,32 @@ uint32_t netmask_of(const Setting& setting) {
     setting.reject("must be a netmask such as 255.255.255.0");
   }
   return mask;
+}
+
+std::vector<unsigned> cores_in(const Setting& setting) {
+  if (setting.list().empty() || setting.list().size() > dataplane::kMaxWorkers) {
+    setting.reject(fmt::format("must name from 1 to {} cores", dataplane::kMaxWorkers));
+  }
+  std::vector<unsigned> cores;
+  for (const Setting& each : setting.list()) {
+    const auto core = static_cast<unsigned>(each.integer(0, CPU_SETSIZE - 1));
+    if (std::ranges::count(cores, core) > 0) {
+      setting.reject(fmt::format("names core {} twice, and each worker needs its own", core));
+    }
+    cores.push_back(core);
+  }
+  return cores;
+}
+
+void apply_workers(const TomlTable& options, dataplane::NodeSettings& node) {
+  if (const Setting* cores = options.find("cores")) node.cores = cores_in(*cores);
+  node.workers = std::max<size_t>(node.cores.size(), 1);
+  if (const Setting* workers = options.find("workers")) {
+    node.workers = workers->integer(1, dataplane::kMaxWorkers);
+    if (!node.cores.empty() && node.cores.size() != node.workers) {
+      workers->reject("is not the number of cores; with cores it can be left out");
+    }
+  }
 }
 
 dataplane::Management management_in(const TomlTable& options, Address address) {
@@ -175,9 +219,7 @@ void apply_options(const TomlTable& options, const std::filesystem::path& folder
   if (const Setting* log = options.find("log_mib")) {
     settings.log_bytes = log->integer(in_mib(dataplane::kMinLogBytes), kMaxMebibytes) * kMiB;
   }
-  if (const Setting* core = options.find("core")) {
-    settings.core = static_cast<unsigned>(core->integer(0, CPU_SETSIZE - 1));
-  }
+  apply_workers(options, settings);
   settings.dpdk = dpdk_in(options, settings.address);
   settings.management = management_in(options, settings.address);
   settings.sql = sql_in(options, folder, settings.address);

@@ -18,7 +18,7 @@ constexpr Duration kKeyCheckInterval = 200ms;
 
 // Posts the folder's keys whenever they change. A file that cannot be used changes nothing.
 void watch_keys(const std::stop_token& stop, const std::filesystem::path& folder,
-                link::Keyring keys, link::KeyMailbox& mailbox) {
+                link::Keyring keys, dataplane::Node& node) {
   std::mutex mutex;
   std::unique_lock lock(mutex);
   std::condition_variable_any sleeper;
@@ -28,7 +28,7 @@ void watch_keys(const std::stop_token& stop, const std::filesystem::path& folder
       const link::Keyring before = std::exchange(keys, read_keys(folder));
       complaint.clear();
       if (keys == before) continue;
-      mailbox.post(keys);
+      node.post_keys(keys);
       spdlog::info("the keys have changed: {} are valid", keys.size());
     } catch (const SettingsError& error) {
       if (std::exchange(complaint, error.what()) == error.what()) continue;
@@ -43,17 +43,15 @@ void serve(const std::filesystem::path& folder) {
   const std::atomic<bool>& stop = catch_stop_signals();
   dataplane::NodeSettings settings = read_node(folder);
   const LogPipe log(fmt::format("node {}", settings.id.value));
-  link::KeyMailbox new_keys;
-  dataplane::ReportBox reports;
+  dataplane::Node node(settings);
   auto listener = monitor::listen_at(settings.management);
   if (!listener) refuse(listener.error().message);
   SqlService sql(settings);
   std::optional<monitor::Monitor> http;
-  if (*listener) http.emplace(**std::move(listener), settings, std::span(&reports, 1), log);
-  const std::jthread watcher(watch_keys, folder, settings.keys, std::ref(new_keys));
+  if (*listener) http.emplace(**std::move(listener), settings, node.reports(), log);
+  const std::jthread watcher(watch_keys, folder, settings.keys, std::ref(node));
   try {
-    if (const Expected<> ran = run_node(settings, new_keys, reports, stop); !ran)
-      refuse(ran.error().message);
+    if (const Expected<> ran = node.run(stop); !ran) refuse(ran.error().message);
   } catch (const Fatal& fatal) {
     throw Failure(Exit::kUnavailable,
                   fmt::format("node {} has stopped: {}", settings.id.value, fatal.what()));

@@ -48,7 +48,7 @@ void allow_many_descriptors() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-void prepare_thread(std::optional<unsigned> worker_core) {
+void prepare_thread(const std::vector<unsigned>& worker_cores) {
   pthread_setname_np(pthread_self(), "sql");
   sigset_t signals;
   sigemptyset(&signals);
@@ -56,10 +56,10 @@ void prepare_thread(std::optional<unsigned> worker_core) {
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
 
   cpu_set_t cores{};
-  if (!worker_core || sched_getaffinity(0, sizeof cores, &cores) != 0) return;
-  CPU_CLR(*worker_core, &cores);
+  if (worker_cores.empty() || sched_getaffinity(0, sizeof cores, &cores) != 0) return;
+  for (const unsigned core : worker_cores) CPU_CLR(core, &cores);
   if (sched_setaffinity(0, sizeof cores, &cores) != 0) {
-    spdlog::warn("SQL has no core but the worker's; allow the process another");
+    spdlog::warn("SQL has no core but the workers'; allow the process another");
   }
 }
 
@@ -78,8 +78,8 @@ SqlService::SqlService(NodeSettings& node) : cluster_(node.cluster), keys_(node.
                       .local_node = node.id.value,
                       .credentials = [this] { return credentials(); },
                       .warn = [](const std::string& what) { spdlog::warn("SQL: {}", what); }});
-  thread_ = std::jthread([this, core = node.core] {
-    prepare_thread(core);
+  thread_ = std::jthread([this, cores = node.cores] {
+    prepare_thread(cores);
     server_->run();
   });
   spdlog::info("SQL is at {}; `ikada sql-url` prints a URL for psql", to_string(*node.sql.address));

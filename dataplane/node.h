@@ -3,9 +3,11 @@
 #include <atomic>
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "base/error.h"
+#include "base/io/port.h"
 #include "base/limits.h"
 #include "base/membership.h"
 #include "base/timing.h"
@@ -16,6 +18,7 @@
 
 namespace ikada::dataplane {
 
+constexpr size_t kMaxWorkers = kMaxShards;
 constexpr size_t kMinMemoryBytes = 96 * kMiB;
 constexpr size_t kMinLogBytes = 32 * kMiB;
 
@@ -53,8 +56,9 @@ struct NodeSettings {
   // How much log may gather between checkpoints, and how much more is kept for lagging followers.
   size_t log_bytes = 512 * kMiB;
 
-  // With a core of its own the worker is pinned and spins. Without one it sleeps when idle.
-  std::optional<unsigned> core;
+  // With a core each, the workers are pinned and spin. With none they sleep when idle.
+  size_t workers = 1;
+  std::vector<unsigned> cores;
   std::optional<dpdk::Settings> dpdk;
 
   Management management;
@@ -64,10 +68,35 @@ struct NodeSettings {
 // What is left of `memory_bytes` for the buffer pool.
 size_t buffer_pool_bytes(size_t memory_bytes);
 
-// Runs one node on the calling thread, logging through spdlog. The first run creates the log and
-// the pages. Once `stop` is set it hands over any leadership and returns. An error says why the
-// node could not start; Fatal is thrown when it cannot go on.
-[[nodiscard]] Expected<> run_node(const NodeSettings& settings, link::KeyMailbox& new_keys,
-                                  ReportBox& reports, const std::atomic<bool>& stop);
+class NodeNetwork;
+
+// One node: a thread for each worker, and the ways in which other threads reach them.
+class Node {
+ public:
+  // `settings` must outlive it. Their management and SQL addresses may change until run().
+  explicit Node(const NodeSettings& settings);
+  ~Node();
+
+  // From any thread.
+  void post_keys(const link::Keyring& keys);
+
+  // One for each worker.
+  std::span<ReportBox> reports() { return reports_; }
+
+  // Before run(). A port from which an ordinary thread of this process reaches this node's workers
+  // and the other nodes', whether they are on sockets or on DPDK. It has a descriptor to sleep on.
+  [[nodiscard]] Expected<std::unique_ptr<Port>> open_guest_port();
+
+  // Runs the workers, logging through spdlog. The first run creates the logs and the pages. Once
+  // `stop` is set or a worker fails, they hand over what they lead and this returns. An error says
+  // why the node could not start; Fatal is thrown when it could not go on.
+  [[nodiscard]] Expected<> run(const std::atomic<bool>& stop);
+
+ private:
+  const NodeSettings& settings_;
+  std::unique_ptr<NodeNetwork> network_;
+  std::vector<link::KeyMailbox> new_keys_;
+  std::vector<ReportBox> reports_;
+};
 
 }  // namespace ikada::dataplane

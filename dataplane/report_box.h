@@ -9,8 +9,8 @@ namespace ikada::dataplane {
 
 // Passes Reports from a worker, which may not block, to one reader, which may. The report belongs
 // to the worker from request() until it has answered, and to the reader otherwise. So an unwatched
-// worker pays one load and one store a turn.
-class ReportBox {
+// worker pays one load and one store a turn, on cache lines that no other worker writes.
+class alignas(128) ReportBox {
  public:
   enum class Request : uint8_t { kNone, kReport, kReportAndPulses };
 

@@ -7,7 +7,8 @@
 
 namespace ikada::dataplane {
 
-// Whether the counts of shards and replicas make sense, and the shards fit the node's memory.
+// Whether the counts of shards, replicas and workers make sense, and fit the node's memory and
+// ports.
 [[nodiscard]] Expected<> check_shards(const NodeSettings& settings);
 
 // For worker `index` of `count`, with its share of the memory. The settings must pass that check.

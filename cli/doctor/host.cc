@@ -1,4 +1,4 @@
-// The kernel, the memory and the worker's core.
+// The kernel, the memory and the workers' cores.
 
 #include <sched.h>
 
@@ -52,23 +52,18 @@ void check_memory(Examination& exam) {
   if (wanted >= present) return exam.problem("memory", fact, "lower memory_mib");
   exam.ok("memory", fact);
   if (meminfo_mib(exam.machine, "SwapTotal") > 0) {
-    exam.advise("memory", "swap is on, and a swapped page stalls the worker",
+    exam.advise("memory", "swap is on, and a swapped page stalls a worker",
                 "swapoff -a, and take swap out of /etc/fstab");
   }
 }
 
-void check_core(Examination& exam) {
-  if (!exam.node.core) {
-    return exam.advise("core", "the worker has no core of its own, so it sleeps when idle",
-                       "set core in node.toml");
-  }
-  const unsigned core = *exam.node.core;
+void check_core(Examination& exam, unsigned core) {
   const auto cpus = [&](const std::string& name) {
     return exam.machine.text("/sys/devices/system/cpu/" + name);
   };
   if (!lists_cpu(cpus("online"), core)) {
     return exam.problem("core", fmt::format("core {} is not online", core),
-                        "set core to one of " + cpus("online"));
+                        "choose cores from " + cpus("online"));
   }
 
   // A hyperthread's siblings share its caches and its execution units.
@@ -76,7 +71,12 @@ void check_core(Examination& exam) {
   if (threads.empty()) threads = std::to_string(core);
   bool isolated = true;
   for (unsigned cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
-    if (lists_cpu(threads, cpu)) isolated &= lists_cpu(cpus("isolated"), cpu);
+    if (!lists_cpu(threads, cpu)) continue;
+    isolated &= lists_cpu(cpus("isolated"), cpu);
+    if (cpu > core && std::ranges::count(exam.node.cores, cpu) > 0) {
+      exam.advise("core", fmt::format("cores {} and {} are hyperthreads of one core", core, cpu),
+                  "give each worker a whole core");
+    }
   }
   if (isolated && lists_cpu(cpus("nohz_full"), core)) {
     exam.ok("core", fmt::format("core {} is isolated and tickless", core));
@@ -99,7 +99,11 @@ void check_core(Examination& exam) {
 void check_host(Examination& exam) {
   check_kernel(exam);
   check_memory(exam);
-  check_core(exam);
+  if (exam.node.cores.empty()) {
+    exam.advise("core", "no worker has a core of its own, so they sleep when idle",
+                "set cores in node.toml");
+  }
+  for (const unsigned core : exam.node.cores) check_core(exam, core);
 }
 
 }  // namespace ikada::cli::doctor

@@ -4,6 +4,7 @@
 #include <absl/strings/str_split.h>
 #include <netinet/in.h>
 
+#include <cstring>
 #include <map>
 
 #include "base/io/udp_port.h"
@@ -16,8 +17,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Enough for one device's buffers and rings at the largest MTU.
-constexpr int64_t kHugePageMibPerDevice = 128;
+// Enough for one worker's buffers and rings on one device, at the largest MTU.
+constexpr int64_t kHugePageMibPerQueue = 128;
 
 const InterfaceAddress* find_address(const Examination& exam) {
   const uint32_t own = exam.node.address.ip;
@@ -134,16 +135,25 @@ std::optional<int64_t> check_pci_device(Examination& exam, const std::string& ad
   const int64_t numa = exam.machine.number(pci_folder(address) / "numa_node").value_or(-1);
   if (numa < 0) return std::nullopt;
   const std::string near = exam.machine.text(pci_folder(address) / "local_cpulist");
-  if (exam.node.core && !lists_cpu(near, *exam.node.core)) {
-    exam.advise("core",
-                fmt::format("core {} is on another socket than {}", *exam.node.core, address),
-                "set core to one of " + near);
+  for (const unsigned core : exam.node.cores) {
+    if (lists_cpu(near, core)) continue;
+    exam.advise("core", fmt::format("core {} is on another socket than {}", core, address),
+                "choose cores from " + near);
   }
   return numa;
 }
 
-// Buffers come from the device's own NUMA node.
-void check_huge_pages(Examination& exam, std::optional<int64_t> numa, int64_t devices) {
+// A worker's buffers come from its core's NUMA node, or else from the device's.
+std::optional<int64_t> numa_node_of(const Examination& exam, size_t worker) {
+  if (exam.node.cores.empty()) return std::nullopt;
+  const std::string cpu = fmt::format("/sys/devices/system/cpu/cpu{}", exam.node.cores[worker]);
+  for (const std::string& name : exam.machine.names_in(cpu)) {
+    if (name.starts_with("node")) return parse_integer(name.substr(std::strlen("node")));
+  }
+  return std::nullopt;
+}
+
+void check_huge_pages(Examination& exam, std::optional<int64_t> numa, int64_t queues) {
   const fs::path pools = numa ? fmt::format("/sys/devices/system/node/node{}/hugepages", *numa)
                               : "/sys/kernel/mm/hugepages";
   int64_t present_mib = 0;
@@ -153,7 +163,7 @@ void check_huge_pages(Examination& exam, std::optional<int64_t> numa, int64_t de
         exam.machine.number(pools / pool / (exam.running ? "nr_hugepages" : "free_hugepages"));
     present_mib += pages.value_or(0) * kib / static_cast<int64_t>(kKiB);
   }
-  const int64_t wanted_mib = devices * kHugePageMibPerDevice;
+  const int64_t wanted_mib = queues * kHugePageMibPerQueue;
   const std::string fact =
       fmt::format("{} MiB are {}{}, and the node needs up to {}", present_mib,
                   exam.running ? "reserved" : "free",
@@ -194,7 +204,7 @@ void check_routes(Examination& exam) {
 }
 
 void check_dpdk(Examination& exam) {
-  std::map<std::optional<int64_t>, int64_t> devices_by_numa;
+  std::map<std::optional<int64_t>, int64_t> queues_by_numa;
   for (const std::string& device : exam.node.dpdk->devices) {
     const std::vector<std::string> words = absl::StrSplit(device, ',');
     std::optional<int64_t> numa;
@@ -203,10 +213,13 @@ void check_dpdk(Examination& exam) {
     } else {
       numa = check_pci_device(exam, (colons == 1 ? "0000:" : "") + absl::AsciiStrToLower(words[0]));
     }
-    ++devices_by_numa[numa];
+    for (size_t worker = 0; worker < exam.node.workers; ++worker) {
+      const std::optional<int64_t> own = numa_node_of(exam, worker);
+      ++queues_by_numa[own ? own : numa];
+    }
   }
   if (exam.node.dpdk->huge_pages) {
-    for (const auto& [numa, devices] : devices_by_numa) check_huge_pages(exam, numa, devices);
+    for (const auto& [numa, queues] : queues_by_numa) check_huge_pages(exam, numa, queues);
   }
   check_routes(exam);
 }

@@ -27,7 +27,7 @@ class Ethdev {
     rte_mempool* pool;
   };
 
-  // Opens all of the settings' devices. Once in a process, on the first worker's thread.
+  // Opens all of the settings' devices. Once in a process.
   [[nodiscard]] static Expected<std::vector<std::shared_ptr<Ethdev>>> open(const Settings& settings,
                                                                            size_t mtu,
                                                                            const Workers& workers);

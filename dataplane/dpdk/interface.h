@@ -15,8 +15,8 @@ class Ethdev;
 // A host's address on its DPDK devices, which have a pair of queues for each of its workers.
 class Interface {
  public:
-  // Starts DPDK and the devices. A process may call this once, on the thread of its first worker.
-  // That thread ends up confined to the workers' cores, or without any keeps the CPUs that it had.
+  // Starts DPDK and the devices. A process may call this once. The calling thread
+  // ends up confined to the workers' cores, or without any keeps the CPUs that it had.
   [[nodiscard]] static Expected<Interface> open(const Settings& settings, const Workers& workers,
                                                 size_t mtu);
 

@@ -105,7 +105,7 @@ class Doctor : public testing::Test {
   std::vector<Duration> syncs_{20us, 9ms, 30us};
   Machine machine_{.root = folder_ / "machine", .time_syncs = [this](auto&) { return syncs_; }};
   dataplane::NodeSettings node_{
-      .id = {1}, .address = *parse_address("192.0.2.1:7400"), .log_bytes = kMiB, .core = 5};
+      .id = {1}, .address = *parse_address("192.0.2.1:7400"), .log_bytes = kMiB, .cores = {5}};
   User user_ = User::owner_of(folder_.path());
   const User stranger_{"stranger", user_.id + 1, {}};
   bool running_ = false;
@@ -144,10 +144,12 @@ TEST_F(Doctor, ACoreIsIsolatedOnlyWithItsSibling) {
   set(kCpus / "cpu5/cpufreq/scaling_governor", "powersave");
   EXPECT_THAT(faults(check_host),
               ElementsAre(is("shared .*,5,13 nohz_full=5,13"), is("powersave")));
-  node_.core = 16;
-  EXPECT_THAT(faults(check_host), one("^problem: core 16 is not online .* 0-15"));
-  node_.core.reset();
-  EXPECT_THAT(faults(check_host), one("^advice: the worker has no core"));
+  node_.cores = {5, 16};
+  EXPECT_THAT(faults(check_host), testing::Contains(is("^problem: core 16 is not online .* 0-15")));
+  node_.cores = {13, 5};
+  EXPECT_THAT(faults(check_host), testing::Contains(is("cores 5 and 13 are hyperthreads")));
+  node_.cores.clear();
+  EXPECT_THAT(faults(check_host), one("^advice: no worker has a core"));
 }
 
 TEST_F(Doctor, ANicNeedsVfioUnlessItsDriverSharesIt) {
@@ -185,9 +187,9 @@ TEST_F(Doctor, HugePagesAndTheCoreBelongOnTheNicsSocket) {
   set(kPool / "free_hugepages", "4");
   EXPECT_THAT(faults(check_network), one("^problem: 8 MiB are free on NUMA node 1.* echo 316 >"));
   running_ = true;
-  node_.core = 2;
+  node_.cores = {2};
   EXPECT_THAT(faults(check_network), one("^advice: core 2 is on another socket .* 4-7,12-15"));
-  node_.core = 4;
+  node_.cores = {4};
   node_.dpdk->huge_pages = false;
   EXPECT_THAT(faults(check_network), one("^problem: they are turned off"));
 }
@@ -202,6 +204,16 @@ TEST_F(Doctor, EachDeviceIsCheckedAndNeedsItsOwnHugePages) {
   node_.dpdk->devices.push_back(second.filename());
   EXPECT_THAT(faults(check_network),
               ElementsAre(is("00.1 is bound to no driver"), is("128 MiB are free .* up to 256")));
+}
+
+TEST_F(Doctor, EachWorkerNeedsHugePagesOnItsOwnNumaNode) {
+  node_.workers = 3;
+  node_.cores = {4, 5, 2};
+  set(kCpus / "cpu2/node0/cpulist", "0-3");
+  set(kPool / "free_hugepages", "64");
+  EXPECT_THAT(faults(check_network),
+              ElementsAre(is("core 2 is on another socket"), is("0 MiB .* node 0, .* up to 128"),
+                          is("128 MiB .* node 1, .* up to 256")));
 }
 
 TEST_F(Doctor, APeerOnAnotherNetworkNeedsAGateway) {

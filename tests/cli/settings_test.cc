@@ -56,7 +56,7 @@ TEST_F(Settings, ANewNodeHasTheDefaultsAndKnowsItsFounders) {
               ElementsAre(Member{{1}, own_address(1)}, Member{{2}, own_address(2)}));
   EXPECT_EQ(second.log_folder, folder_ / "node2/data");
   EXPECT_EQ(second.pages_folder, folder_ / "node2/data");
-  EXPECT_FALSE(second.timing.leader_leases || second.core || second.dpdk);
+  EXPECT_FALSE(second.timing.leader_leases || !second.cores.empty() || second.dpdk);
 }
 
 TEST_F(Settings, EveryOptionReachesTheNode) {
@@ -65,7 +65,8 @@ TEST_F(Settings, EveryOptionReachesTheNode) {
                              {"log_mib", {"40"}},
                              {"log_folder", {awkward}},
                              {"pages_folder", {"123"}},
-                             {"core", {"3", "5"}},
+                             {"cores", {"3", "5"}},
+                             {"workers", {"1"}},
                              {"management", {"0.0.0.0:9400", "off"}},
                              {"management_host", {"db.example"}},
                              {"sql.address", {"0.0.0.0:5432", "off"}},
@@ -88,7 +89,8 @@ TEST_F(Settings, EveryOptionReachesTheNode) {
   EXPECT_EQ(std::tie(first.memory_bytes, first.log_bytes), std::tuple(200 * kMiB, 40 * kMiB));
   EXPECT_EQ(first.log_folder, awkward);
   EXPECT_EQ(first.pages_folder, folder_ / "node1/123");
-  EXPECT_EQ(std::tuple(first.core, node("node2").core), std::tuple(3U, 5U));
+  EXPECT_THAT(first.cores, ElementsAre(3));
+  EXPECT_THAT(node("node2").cores, ElementsAre(5));
   EXPECT_EQ(first.management.address, (Address{0, 9400}));
   EXPECT_EQ(first.management.host_name, "db.example");
   EXPECT_FALSE(node("node2").management.address);
@@ -133,7 +135,10 @@ TEST_F(Settings, AWrongNodeSettingIsNamedWithItsFileAndLine) {
                    {"memory_mib = 1", "memory_mib: must be a whole number from"},
                    {"memory_mib = \"200\"", "must be a whole number"},
                    {"log_mib = 64.5", "must be a whole number"},
-                   {"core = -1", "must be a whole number from 0"},
+                   {"cores = [-1]", "must be a whole number from 0"},
+                   {"cores = []", "cores: must name from 1 to"},
+                   {"cores = 1", "cores: must be a list"},
+                   {"workers = 0", "must be a whole number from 1"},
                    {"management = '127.0.0.1'", "has no port"},
                    {"management_host = 'db1:80'", "must be a bare name"},
                    {"sql.certificate = 'a.crt'", "needs a private key"},

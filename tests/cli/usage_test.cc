@@ -61,8 +61,17 @@ TEST_F(Usage, InitRefusesBadInputAndWritesNothing) {
   EXPECT_THAT(init(3, {"--replicas", "2"}), exits(2, "a replica on every node"));
   EXPECT_THAT(init(3, {"--memory-mib", "1G"}), exits(2, "--memory-mib: must be a whole number"));
   EXPECT_THAT(init(3, {"--heartbeat-ms", "100"}), exits(2, "at least 3 heartbeats"));
-  EXPECT_THAT(init(3, {"--core=1", "--core=2"}), exits(2, "once, or once for each node"));
-  EXPECT_THAT(init(2, {"--core=1", "--core=x"}), exits(2, "--core: must be"));
+  EXPECT_THAT(init(3, {"--cores=1", "--cores=2"}), exits(2, "once, or once for each node"));
+  EXPECT_THAT(init(2, {"--cores=1", "--cores=x"}), exits(2, "--cores: must be"));
+  EXPECT_THAT(init(1, {"--shards=2", "--cores=1,"}), exits(2, "--cores: must be"));
+  EXPECT_THAT(init(1, {"--shards=2", "--cores=1,1"}), exits(2, "names core 1 twice"));
+  EXPECT_THAT(init(1, {"--cores=0,1"}), exits(2, "need a shard each, and the cluster has 1"));
+  EXPECT_THAT(init(1, {"--cores=0", "--workers=2"}), exits(2, "not the number of cores"));
+  EXPECT_THAT(init(0, {"--node=127.0.0.1:65535", "--shards=2", "--workers=2"}),
+              exits(2, "none above 65535"));
+  EXPECT_THAT(
+      init(0, {"--node=127.0.0.1:7400", "--node=127.0.0.1:7401", "--shards=2", "--workers=2"}),
+      exits(2, "ports 7400 to 7401, and node 2 is at"));
   EXPECT_TRUE(fs::is_empty(folder_.path()));
 }
 

@@ -22,8 +22,11 @@ Command ClusterTest::small_node() {
 
 void ClusterTest::init(uint32_t nodes, const Command& flags, Wire wire) {
   founders_ = nodes;
-  Command command = Command{"init", folder_.path()} + small_node() + flags;
-  if (wire == Wire::kDpdk) {
+  Command command = Command{"init", folder_.path()} + flags +
+                    (has_two_workers(wire)
+                         ? Command{"--shards=4", "--workers=2", "--memory-mib=160", "--log-mib=32"}
+                         : small_node());
+  if (is_dpdk(wire)) {
     network_.emplace();
     command = command + Command{"--dpdk-no-huge-pages", "--dpdk-device",
                                 cli::VirtualNetwork::node_flags().at("dpdk.device").front()};

@@ -10,10 +10,14 @@
 
 namespace ikada::tests {
 
-enum class Wire : uint8_t { kSockets, kDpdk };
+enum class Wire : uint8_t { kSockets, kDpdk, kTwoWorkersOnSockets, kTwoWorkersOnDpdk };
+
+inline bool is_dpdk(Wire wire) { return wire == Wire::kDpdk || wire == Wire::kTwoWorkersOnDpdk; }
+inline bool has_two_workers(Wire wire) { return wire >= Wire::kTwoWorkersOnSockets; }
 
 inline std::ostream& operator<<(std::ostream& out, Wire wire) {
-  return out << (wire == Wire::kDpdk ? "Dpdk" : "Sockets");
+  return out << (has_two_workers(wire) ? "TwoWorkersOn" : "")
+             << (is_dpdk(wire) ? "Dpdk" : "Sockets");
 }
 
 // A cluster of real `ikada serve` processes, with the smallest memory and log that a node takes.

@@ -10,12 +10,14 @@ using testing::HasSubstr;
 class OnEachWire : public ClusterTest, public testing::WithParamInterface<Wire> {
  protected:
   void SetUp() override {
-    if (GetParam() == Wire::kDpdk && geteuid() != 0) GTEST_SKIP() << "namespaces need root";
+    if (is_dpdk(GetParam()) && geteuid() != 0) GTEST_SKIP() << "namespaces need root";
     launch(3, {}, GetParam());
   }
 };
 
-INSTANTIATE_TEST_SUITE_P(, OnEachWire, testing::Values(Wire::kSockets, Wire::kDpdk));
+INSTANTIATE_TEST_SUITE_P(, OnEachWire,
+                         testing::Values(Wire::kSockets, Wire::kDpdk, Wire::kTwoWorkersOnSockets,
+                                         Wire::kTwoWorkersOnDpdk));
 
 TEST_P(OnEachWire, NoWriteIsLostWhenTheLeaderIsKilled) {
   Writer writer(client());

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "dataplane/dpdk/numa.h"
+#include "dataplane/dpdk/rings/line_port.h"
 
 namespace ikada::dpdk {
 namespace {
@@ -14,34 +15,6 @@ size_t ring_bytes(size_t workers) {
 
 // Far from the workers' ports, so that no peer takes a guest for a worker of an earlier run.
 uint16_t first_guest_port(uint16_t base_port) { return base_port < 0x8000 ? 0xc000 : 0x4000; }
-
-class GuestPort final : public Port {
- public:
-  GuestPort(Line line, size_t mtu)
-      : line_(std::move(line)), max_payload_bytes_(mtu - kIpAndUdpHeaderBytes) {}
-
-  size_t max_payload_bytes() const override { return max_payload_bytes_; }
-
-  std::span<const Datagram> receive() override {
-    received_.clear();
-    for (const Udp& udp : line_.collect().datagrams) received_.push_back({udp.from, udp.payload});
-    return received_;
-  }
-
-  void send(Address to, Bytes payload) override {
-    IKADA_ASSERT(!payload.empty() && payload.size() <= max_payload_bytes_);
-    line_.post(Udp{line_.address(), to, payload});
-  }
-
-  void flush() override { line_.flush(); }
-  int descriptor() const override { return line_.descriptor(); }
-  uint64_t dropped() const override { return line_.dropped(); }
-
- private:
-  Line line_;
-  size_t max_payload_bytes_;
-  std::vector<Datagram> received_;
-};
 
 }  // namespace
 
@@ -68,7 +41,7 @@ std::unique_ptr<Port> Exchange::add_guest(size_t mtu) {
     connect(guest, lines_[worker], numa_node);
     connect(lines_[worker], guest, numa_node);
   }
-  return std::make_unique<GuestPort>(std::move(guest), mtu);
+  return std::make_unique<LinePort>(std::move(guest), mtu);
 }
 
 void Exchange::connect(Line& from, Line& to, std::optional<int> numa_node) const {
