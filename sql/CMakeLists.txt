@@ -9,8 +9,9 @@ add_library(ikada_sql
   store/collector.cc store/loads.cc store/reader.cc store/store.cc store/transaction.cc
   catalog/catalog.cc catalog/databases.cc
   parser/parser.cc parser/tree.cc
-  binder/binder.cc binder/calls.cc binder/expressions.cc binder/from.cc binder/modifications.cc
-  binder/operators.cc binder/scope.cc binder/select.cc binder/typing.cc
+  binder/binder.cc binder/calls.cc binder/expressions.cc binder/from.cc binder/headings.cc
+  binder/modifications.cc binder/operators.cc binder/scope.cc binder/select.cc binder/type_names.cc
+  binder/typing.cc
   planner/explain.cc planner/index_paths.cc planner/planner.cc
   executor/changes.cc executor/evaluate.cc executor/joins.cc executor/queries.cc executor/scans.cc
   executor/table.cc

@@ -11,8 +11,9 @@ constexpr size_t kMaxTextBytes = 16 * kMiB;    // of one computed value
 constexpr size_t kMaxColumns = 1600;
 constexpr size_t kMaxParameters = 65'535;
 constexpr size_t kMaxJoinedTables = 64;
+constexpr size_t kMaxSources = 1000;  // tables and subqueries in a statement, with its views
 
-// The stack that a session needs for a statement at the nesting limit.
+// The stack that a session needs for a statement at the limits of nesting and of sources.
 constexpr size_t kStackBytes = 8 * kMiB;
 
 }  // namespace ikada::sql

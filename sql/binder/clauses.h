@@ -43,6 +43,8 @@ std::vector<SizedType> output_types(const Query& query);
 QueryId bind_select(const Node* node, Binding& binding, const Scope* outer);
 QueryId bind_subquery(const Node* node, Binding& binding, const Scope* outer);
 
+std::string heading_for(const Node* expression);
+
 // A select list, or that of RETURNING.
 void bind_targets(Nodes targets, const Scope& scope, Exprs& values,
                   std::vector<std::string>& names);

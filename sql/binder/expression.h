@@ -116,6 +116,11 @@ Exprs list_of(Items... items) {
 inline Expr predicate(Form form, Exprs args) { return {form, {Type::kBool}, std::move(args)}; }
 inline Expr negation(Expr operand) { return predicate(Form::kNot, list_of(std::move(operand))); }
 
+inline Expr negated_if(bool negate, Expr operand) {
+  if (negate) return negation(std::move(operand));
+  return operand;
+}
+
 // What holds of two values if the comparison does not.
 constexpr Comparison opposite(Comparison comparison) {
   return static_cast<Comparison>(static_cast<uint8_t>(comparison) ^ 1);

@@ -62,9 +62,8 @@ Expr bind_logic(const PgQuery__BoolExpr* node, const Scope& scope) {
 
 Expr bind_null_test(const PgQuery__NullTest* node, const Scope& scope) {
   const auto& test = open(node, {"arg", "nulltesttype"});
-  Expr is_null = predicate(Form::kIsNull, list_of(bind_expression(test.arg, scope)));
-  if (test.nulltesttype == PG_QUERY__NULL_TEST_TYPE__IS_NULL) return is_null;
-  return negation(std::move(is_null));
+  return negated_if(test.nulltesttype == PG_QUERY__NULL_TEST_TYPE__IS_NOT_NULL,
+                    predicate(Form::kIsNull, list_of(bind_expression(test.arg, scope))));
 }
 
 // The tests come in pairs of IS and IS NOT: for TRUE, for FALSE and for UNKNOWN.
@@ -74,8 +73,7 @@ Expr bind_boolean_test(const PgQuery__BooleanTest* node, const Scope& scope) {
   const Value wanted = position < 4 ? Value(position < 2) : Value();
   Expr same = predicate(Form::kNotDistinct, list_of(bind_condition(test.arg, scope, "IS"),
                                                     Expr{Constant{wanted}, {kBool}}));
-  if (position % 2 == 0) return same;
-  return negation(std::move(same));
+  return negated_if(position % 2 == 1, std::move(same));
 }
 
 Expr bind_branches(const PgQuery__CaseExpr& node, const Expr* subject, const Scope& scope) {
@@ -137,8 +135,6 @@ Expr bind_quantified(const PgQuery__SubLink& link, QueryId id, const Scope& scop
   Binding& binding = scope.binding;
   Expr operand = bind_expression(link.testexpr, scope);
   Query& query = binding.query(id);
-  if (query.names.size() != 1)
-    fail_at(link.location, state::kSyntax, "subquery must return only one column");
 
   // The conversion must follow the subquery's own DISTINCT, ORDER BY and LIMIT.
   const SizedType type{comparison_type(operand.type.id, name, query.outputs[0].type.id)};
@@ -154,21 +150,23 @@ Expr bind_quantified(const PgQuery__SubLink& link, QueryId id, const Scope& scop
   Expr any =
       make_subquery({Subquery::Kind::kAny, converted, all ? opposite(*comparison) : *comparison},
                     {kBool}, list_of(convert(binding, std::move(operand), type)), binding);
-  if (all) return negation(std::move(any));
-  return any;
+  return negated_if(all, std::move(any));
 }
 
 Expr bind_sublink(const PgQuery__SubLink* node, const Scope& scope) {
   const auto& link = open(node, {"sub_link_type", "testexpr", "oper_name", "subselect"});
+  if (is(link.testexpr, PG_QUERY__NODE__NODE_ROW_EXPR)) unsupported(*link.testexpr);
   if (!scope.allows_subqueries) unsupported("a subquery in " + std::string(scope.clause));
   if (link.sub_link_type == PG_QUERY__SUB_LINK_TYPE__ARRAY_SUBLINK) unsupported("an array");
   const QueryId id = bind_subquery(link.subselect, scope.binding, &scope);
-  if (link.testexpr != nullptr) return bind_quantified(link, id, scope);
+
   if (link.sub_link_type == PG_QUERY__SUB_LINK_TYPE__EXISTS_SUBLINK)
     return make_subquery({Subquery::Kind::kExists, id}, {kBool}, {}, scope.binding);
   const Query& query = scope.binding.query(id);
   if (query.names.size() != 1)
     fail_at(link.location, state::kSyntax, "subquery must return only one column");
+  if (link.testexpr != nullptr) return bind_quantified(link, id, scope);
+
   return make_subquery({Subquery::Kind::kScalar, id}, query.outputs[0].type, {}, scope.binding);
 }
 

@@ -151,6 +151,7 @@ class FromBinder {
              {"funcname", "args"});
     const std::string function(builtin_name({call.funcname, call.n_funcname}));
     if (function != "generate_series") unsupported("the function " + function + " in FROM");
+    binding_.count_source();
     Exprs bounds = bind_series_bounds(call);
     SizedType type{Type::kInt4};
     for (const Expr& bound : bounds) type.id = std::max(type.id, bound.type.id);
@@ -245,6 +246,7 @@ Names bind_from(Nodes items, Binding& binding, Query& query, const Scope* outer)
 
 Names add_table(const RelationPtr& relation, const PgQuery__Alias* alias, Binding& binding,
                 From& from) {
+  binding.count_source();
   binding.statement.relations.push_back(relation);
   std::span<const Column> columns = relation->columns();
   const std::vector<Slot> slots = binding.new_slots(columns.size() + 1);

@@ -6,11 +6,6 @@ namespace {
 
 using enum Type;
 
-Expr negated_if(bool negate, Expr operand) {
-  if (negate) return negation(std::move(operand));
-  return operand;
-}
-
 Expr bind_between(Expr operand, Nodes bounds, const Scope& scope) {
   return with_subject(std::move(operand), [&](const Expr& subject) {
     Expr low = make_comparison(scope.binding, ">=", subject, bind_expression(bounds[0], scope));
@@ -22,9 +17,9 @@ Expr bind_between(Expr operand, Nodes bounds, const Scope& scope) {
 // The type that the operand and all the items convert to, if there is one.
 std::optional<Type> shared_type(Type type, const Exprs& items) {
   for (const Expr& item : items) {
-    if (can_cast(item.type.id, type, Coercion::kImplicit)) continue;
-    if (!can_cast(type, item.type.id, Coercion::kImplicit)) return {};
-    type = item.type.id;
+    const std::optional<Type> wider = common_type(type, item.type.id);
+    if (!wider) return {};
+    type = *wider;
   }
   return type == kUnknown ? kText : type;
 }

@@ -8,15 +8,6 @@
 namespace ikada::sql {
 namespace {
 
-// Views that name each other twice could otherwise multiply without bound.
-constexpr size_t kMaxSlots = 200'000;
-constexpr size_t kMaxQueries = 20'000;
-
-[[noreturn]] void too_complex() {
-  throw Error(state::kTooComplex,
-              "the statement is past the limit of 20,000 subqueries and 200,000 columns");
-}
-
 // Empty if it has none.
 std::string qualifier_of(const PgQuery__ColumnRef& reference) {
   if (reference.n_fields == 1) return {};
@@ -54,8 +45,16 @@ const NamedColumn* find_in(const Names& names, std::string_view table, std::stri
 
 }  // namespace
 
+// Each can add a level to the executor's stack. Views that name each other twice multiply them.
+void Binding::count_source() {
+  static_assert(kMaxSources == 1000);
+  if (++sources > kMaxSources)
+    throw Error(state::kTooComplex,
+                "the statement is past the limit of 1,000 tables and subqueries");
+}
+
 QueryId Binding::new_query() {
-  if (statement.queries.size() == kMaxQueries) too_complex();
+  count_source();
   statement.queries.emplace_back();
   return statement.queries.size() - 1;
 }
@@ -64,7 +63,6 @@ std::vector<Slot> Binding::new_slots(size_t count) {
   std::vector<Slot> slots(count);
   std::iota(slots.begin(), slots.end(), statement.slot_is_read.size());
   statement.slot_is_read.resize(statement.slot_is_read.size() + count);
-  if (statement.slot_is_read.size() > kMaxSlots) too_complex();
   return slots;
 }
 

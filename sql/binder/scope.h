@@ -10,7 +10,9 @@ struct Binding {
   BoundStatement statement;
   const View* view = nullptr;  // the one whose definition is being bound
   size_t depth = 0;
+  size_t sources = 0;
 
+  void count_source();
   QueryId new_query();
   std::vector<Slot> new_slots(size_t count);
   Query& query(QueryId id) { return statement.queries[id]; }

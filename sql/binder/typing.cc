@@ -1,7 +1,6 @@
 #include "sql/binder/typing.h"
 
 #include <array>
-#include <charconv>
 
 #include "sql/types/formats.h"
 
@@ -10,9 +9,6 @@ namespace {
 
 using enum Type;
 
-constexpr int32_t kMaxStringLength = 10'485'760;
-constexpr int32_t kMaxPrecision = 1000;
-constexpr int32_t kMaxTimestampPlaces = 6;
 constexpr int kImpossible = 1000;
 
 void give_type(Binding& binding, Expr& expr, Type type) {
@@ -99,15 +95,6 @@ void spell_out(Binding& binding, Expr& operand, Type other) {
     operand = convert(binding, std::move(operand), {kText}, Coercion::kExplicit);
 }
 
-int32_t size_in(const Node* modifier) {
-  const std::string text = literal_text(*modifier);
-  int32_t size = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), size);
-  if (error != std::errc() || *end != '\0')
-    throw Error(state::kBadText, "invalid type modifier: " + in_quotes(text));
-  return size;
-}
-
 }  // namespace
 
 Expr convert(Binding& binding, Expr expr, const SizedType& to, Coercion coercion) {
@@ -136,16 +123,20 @@ void settle(Binding& binding, Expr& expr) {
   if (expr.type.id == kUnknown) give_type(binding, expr, kText);
 }
 
+std::optional<Type> common_type(Type first, Type second) {
+  if (can_cast(second, first, Coercion::kImplicit)) return first;
+  return can_cast(first, second, Coercion::kImplicit) ? std::optional(second) : std::nullopt;
+}
+
 SizedType unify(Binding& binding, std::span<Expr* const> exprs, std::string_view place) {
   Type common = kUnknown;
   for (const Expr* expr : exprs) {
-    const Type type = expr->type.id;
-    if (can_cast(type, common, Coercion::kImplicit)) continue;
-    if (!can_cast(common, type, Coercion::kImplicit)) {
+    const std::optional<Type> wider = common_type(common, expr->type.id);
+    if (!wider) {
       throw Error(state::kTypeMismatch, std::string(place) + " types " + name_of(common) + " and " +
-                                            name_of(type) + " cannot be matched");
+                                            name_of(expr->type.id) + " cannot be matched");
     }
-    common = type;
+    common = *wider;
   }
   const SizedType first = exprs.front()->type;
   const bool alike =
@@ -205,26 +196,6 @@ Expr make_call(Binding& binding, std::string_view name, Exprs arguments) {
 void no_such_function(std::string_view name, const Exprs& arguments) {
   throw Error(state::kUndefinedFunction,
               "function " + signature(name, arguments) + " does not exist");
-}
-
-SizedType bind_type(const PgQuery__TypeName* name) {
-  const auto& node = open(name, {"names", "typmods", "typemod"});
-  const std::string_view word = builtin_name({node.names, node.n_names});
-  const std::optional<Type> id = type_with_internal_name(word);
-  if (!id) unsupported("the type " + in_quotes(word));
-  if (node.n_typmods == 0) return {*id};
-  if (id != kNumeric && id != kVarchar && id != kChar && id != kTimestamp)
-    throw Error(state::kSyntax, "type modifier is not allowed for type " + in_quotes(word));
-
-  SizedType type{*id, size_in(node.typmods[0]), node.n_typmods > 1 ? size_in(node.typmods[1]) : 0};
-  const int32_t least = id == kTimestamp ? 0 : 1;
-  const int32_t most = id == kNumeric ? kMaxPrecision : kMaxStringLength;
-  if (node.n_typmods > (id == kNumeric ? 2 : 1) || type.size < least || type.size > most)
-    throw Error(state::kBadParameterValue, "invalid type modifier in " + name_of(type));
-  if (type.scale < 0 || type.scale > type.size)
-    unsupported("a scale below zero or above the precision");
-  if (id == kTimestamp) type.size = std::min(type.size, kMaxTimestampPlaces);
-  return type;
 }
 
 }  // namespace ikada::sql

@@ -18,6 +18,9 @@ Expr convert_for(Binding& binding, Expr expr, const Column& column);
 // Makes text of what is still unknown.
 void settle(Binding& binding, Expr& expr);
 
+// The type that both convert to implicitly. If each converts to the other, the first.
+std::optional<Type> common_type(Type first, Type second);
+
 // Converts them all to the type that they have in common, and returns that.
 SizedType unify(Binding& binding, std::span<Expr* const> exprs, std::string_view place);
 

@@ -30,7 +30,9 @@ bool reads_session(const Expr& expr) {
 
 bool is_now(const Expr& expr) {
   if (expr.type.id != Type::kTimestamp) return false;
-  return expr.as<Coercion>() != nullptr ? is_now(expr.args[0]) : expr.as<Ambient>() != nullptr;
+  if (expr.as<Coercion>() == nullptr) return expr.as<Ambient>() != nullptr;
+  const bool rounds_by_itself = *expr.as<Coercion>() == Coercion::kExplicit && expr.type.size >= 0;
+  return !rounds_by_itself && is_now(expr.args[0]);
 }
 
 // Reads the columns and constraints of a statement into an editor.

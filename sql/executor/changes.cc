@@ -78,9 +78,10 @@ class Changes {
   }
 
   void touch(const std::string& locator, const Row& row) {
+    report(row);
+    if (change_.on_conflict->new_row.empty()) return;
     execution_.caches.add(locator.size());
     touched_.insert(locator);
-    report(row);
   }
 
   void update() {

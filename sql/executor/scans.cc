@@ -11,6 +11,9 @@ using Visitor = absl::FunctionRef<bool()>;
 constexpr uint32_t kSmallFirstPage = 16;
 constexpr uint32_t kFullFirstPage = 1024;
 
+// Any of them may be as large as a value can be.
+constexpr size_t kKeysPerFetch = 128;
+
 // No key is longer than the limit, so a bound can be cut down to it.
 std::string cut_short(std::string bound) {
   if (bound.size() > kMaxKeyBytes) bound.replace(kMaxKeyBytes, std::string::npos, 1, '\0');
@@ -80,15 +83,26 @@ class TableScan {
                              [&](std::span<const KeyValue> page) { return take(page); });
   }
 
+  // Gives `use` the keys a chunk at a time, each fetched in one round trip.
+  bool in_chunks(std::span<const std::string> keys, auto use) {
+    for (; !keys.empty(); keys = keys.subspan(std::min(keys.size(), kKeysPerFetch))) {
+      const auto chunk = keys.first(std::min(keys.size(), kKeysPerFetch));
+      transaction_.prefetch({chunk.begin(), chunk.end()});
+      if (!use(chunk)) return false;
+    }
+    return true;
+  }
+
   bool look_up(const std::vector<std::string>& keys) {
-    if (keys.size() > 1) transaction_.prefetch(keys);
     if (keys.size() == 1 && is_target() && path_->index->is_primary())
       transaction_.claim(keys.front());
-    std::vector<KeyValue> found;
-    for (const std::string& key : keys) {
-      if (Content content = transaction_.get(key)) found.push_back({key, std::move(*content)});
-    }
-    return take(found);
+    return in_chunks(keys, [&](std::span<const std::string> chunk) {
+      std::vector<KeyValue> found;
+      for (const std::string& key : chunk) {
+        if (Content content = transaction_.get(key)) found.push_back({key, std::move(*content)});
+      }
+      return take(found);
+    });
   }
 
   bool is_target() const {
@@ -97,21 +111,24 @@ class TableScan {
   }
 
   bool take(std::span<const KeyValue> entries) {
-    if (path_ == nullptr || path_->index->is_primary())
-      return std::ranges::all_of(entries,
-                                 [&](const KeyValue& row) { return load(row.key, row.value); });
+    if (path_ == nullptr || path_->index->is_primary()) return load(entries);
     std::vector<std::string> keys;
     for (const KeyValue& entry : entries) keys.push_back(rows_prefix_ + entry.value);
-    transaction_.prefetch(keys);
-    return std::ranges::all_of(
-        keys, [&](const std::string& key) { return load(key, fetch_row(transaction_, key)); });
+    return in_chunks(keys, [&](std::span<const std::string> chunk) {
+      std::vector<KeyValue> rows;
+      for (const std::string& key : chunk) rows.push_back({key, fetch_row(transaction_, key)});
+      return load(rows);
+    });
   }
 
-  bool load(const std::string& key, Bytes stored) {
-    read_row(*item_.table(), stored,
-             std::span(execution_.slots).subspan(item_.slots.front(), item_.slots.size() - 1));
-    if (is_target()) execution_.slots[item_.slots.back()] = key.substr(rows_prefix_.size());
-    return visit_();
+  bool load(std::span<const KeyValue> rows) {
+    const auto columns =
+        std::span(execution_.slots).subspan(item_.slots.front(), item_.slots.size() - 1);
+    return std::ranges::all_of(rows, [&](const KeyValue& row) {
+      read_row(*item_.table(), row.value, columns);
+      if (is_target()) execution_.slots[item_.slots.back()] = row.key.substr(rows_prefix_.size());
+      return visit_();
+    });
   }
 
   const FromItem& item_;

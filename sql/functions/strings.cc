@@ -8,6 +8,9 @@ namespace {
 
 using enum Type;
 
+// Other sessions wait while one value is matched.
+constexpr size_t kMaxLikeSteps = 100'000'000;
+
 void check_length(size_t bytes) {
   static_assert(kMaxTextBytes == 16 * kMiB);
   if (bytes > kMaxTextBytes)
@@ -101,7 +104,9 @@ Value repeat(Arguments arguments, Type /*result*/) {
 // After a mismatch only the last % need take one more character, so there is no recursion.
 bool matches_like(std::string_view text, std::string_view pattern) {
   std::optional<std::pair<std::string_view, std::string_view>> after_wildcard;
-  while (!text.empty()) {
+  for (size_t steps = 0; !text.empty(); ++steps) {
+    if (steps == kMaxLikeSteps)
+      throw Error(state::kLimitExceeded, "the LIKE takes more than the limit of 100 million steps");
     if (consume(pattern, "%")) {
       after_wildcard = {text, pattern};
     } else if (!consume_match(text, pattern)) {

@@ -51,7 +51,7 @@ void Runner::with_retries(const Node& statement, absl::FunctionRef<void(Work&)> 
   const Instant deadline = Instant::clock::now() + kRetryPatience;
   for (Duration backoff{};; backoff = std::clamp(2 * backoff, kFirstBackoff, kMaxBackoff)) {
     Work& work = work_for(statement);
-    work.catalog.begin_statement(backoff == Duration{});
+    work.catalog.begin_statement(backoff == Duration{} && !work.observed);
     std::optional<Error> error = attempt(body);
     if (!error) return;
     if (error->code != state::kSerializationFailure || work.observed ||

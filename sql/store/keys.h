@@ -31,7 +31,7 @@ class Keys {
   explicit Keys(DatabaseId database)
       : database_(database), tag_('{' + std::to_string(database) + '}') {}
 
-  KeyRange everything() const { return KeyRange::with_prefix(tag_); }
+  KeyRange everything() const { return {tag_, tag_ + '\xff'}; }
   std::string schema() const { return tag_ + 'v'; }
   std::string counter() const { return tag_ + 'n'; }
   std::string name(Bytes name) const { return (tag_ + 'c').append(name); }

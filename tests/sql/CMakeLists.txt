@@ -8,7 +8,10 @@ function(sql_test name)
                PYTHONPATH=set:${PROJECT_SOURCE_DIR}/tests/sql:${PROJECT_SOURCE_DIR}/tests/monitor)
 endfunction()
 
-foreach(name differential logic)
+ikada_test(sql_storage_test SOURCES storage_test.cc
+                            LIBRARIES absl::function_ref ikada_cluster_fixture ikada_sql)
+
+foreach(name differential engine isolation logic)
   sql_test(${name})
 endforeach()
 
