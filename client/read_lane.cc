@@ -234,7 +234,8 @@ void ReadLane::tick(Instant now) {
       next_check_ = std::min(next_check_, due);
       continue;
     }
-    if (request.source.options.from == 0) router_.doubt();
+    // A chosen node may have come back with other workers, which the leader would know.
+    request.source.options.from == 0 ? router_.doubt() : router_.refresh(now);
     land(position);
   }
   if (in_flight_ < in_flight_before) pacer_.timed_out();
