@@ -1,4 +1,4 @@
-// `ikada-micro`: the Google Benchmark suites, each of which measures one part on one thread.
+// `ikada-micro`: the Google Benchmark suites, each of which measures one part.
 
 #include <absl/cleanup/cleanup.h>
 #include <benchmark/benchmark.h>

@@ -1,10 +1,11 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 #include <vector>
 
 #include "base/aligned_buffer.h"
-#include "base/io/disk.h"
+#include "dataplane/shards/folders.h"
 
 namespace ikada::micro {
 
@@ -62,6 +63,31 @@ class MemoryFile final : public File {
   std::string name_ = "a file in memory";
   AlignedBuffer bytes_{1024 * kMiB};  // resident only where it is written
   uint64_t size_ = 0;
+};
+
+class MemoryFolders final : public dataplane::Folders {
+ public:
+  using ShardFile = dataplane::ShardFile;
+
+  Disk& disk() override { return disk_; }
+  std::string path_of(ShardFile file) const override { return file.name(); }
+  bool exists(ShardFile file) const override { return files_.contains(file); }
+  Expected<File*> open(ShardFile file) override { return &files_.at(file); }
+  Expected<> sync(dataplane::Folder /*folder*/) override { return {}; }
+
+  Expected<> create(ShardFile file) override {
+    files_.try_emplace(file, disk_);
+    return {};
+  }
+
+  Expected<> remove(ShardFile file) override {
+    files_.erase(file);
+    return {};
+  }
+
+ private:
+  MemoryDisk disk_;
+  std::map<ShardFile, MemoryFile> files_;
 };
 
 }  // namespace ikada::micro

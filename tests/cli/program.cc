@@ -88,7 +88,9 @@ Address own_address(uint32_t number) {
   // A process id has at most 22 bits, so this stays inside 127.64.0.0/10.
   constexpr uint32_t kFirstIp = (127U << 24) | (64U << 16);
   constexpr uint32_t kFirstPort = 17'400;
-  return {kFirstIp + static_cast<uint32_t>(getpid()), static_cast<uint16_t>(kFirstPort + number)};
+  constexpr uint32_t kPortsApart = 100;  // room for a node's workers
+  return {kFirstIp + static_cast<uint32_t>(getpid()),
+          static_cast<uint16_t>(kFirstPort + kPortsApart * number)};
 }
 
 void await(const std::string& what, const std::function<bool()>& condition) {
