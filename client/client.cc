@@ -134,6 +134,10 @@ bool Client::scan(const KeyRange& range, uint32_t limit, ReadOptions options, Ca
       done, [&](Core& core, Callback taken) { return core.scan(scan, options, std::move(taken)); });
 }
 
+ReadSnapshot Client::snapshot(ReadOptions options) {
+  return ReadSnapshot(std::make_unique<ReadSnapshot::Parts>(*parts_, options));
+}
+
 void Client::poll(std::chrono::nanoseconds patience) { parts_->poll(patience); }
 
 void Client::flush() {

@@ -117,7 +117,7 @@ void Core::reroute() {
 }
 
 void Core::close(const Snapshot& snapshot) {
-  shards_.unpin(snapshot);
+  close_unflushed(snapshot);
   transport_.flush();
 }
 

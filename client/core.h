@@ -30,6 +30,7 @@ class Core final : private protocol::Transport::Receiver {
                          Snapshot& snapshot);
 
   void close(const Snapshot& snapshot);
+  void close_unflushed(const Snapshot& snapshot) { shards_.unpin(snapshot); }
 
   // Starts an errand whose coroutine is `make(Errand&, Shards&)`.
   [[nodiscard]] bool run(Callback done, auto make) {

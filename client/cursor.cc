@@ -41,6 +41,34 @@ void SnapshotReader::close() {
 
 }  // namespace client
 
+ReadSnapshot::Parts::Parts(client::Connection& to, ReadOptions read)
+    : connection(to), options(read) {
+  connection.with_core([&](client::Core& core) { snapshot = core.new_snapshot(); });
+}
+
+ReadSnapshot::Parts::~Parts() {
+  connection.with_core([&](client::Core& core) { core.close_unflushed(snapshot); });
+}
+
+ReadSnapshot::ReadSnapshot(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
+ReadSnapshot::ReadSnapshot(ReadSnapshot&&) noexcept = default;
+ReadSnapshot& ReadSnapshot::operator=(ReadSnapshot&&) noexcept = default;
+ReadSnapshot::~ReadSnapshot() = default;
+
+bool ReadSnapshot::get(std::string_view key, Callback done) {
+  return parts_->connection.submit(done, [&](client::Core& core, Callback taken) {
+    return core.get(key, parts_->options, std::move(taken), &parts_->snapshot);
+  });
+}
+
+bool ReadSnapshot::scan(const KeyRange& range, ScanOptions options, Callback done) {
+  const auto limit = static_cast<uint32_t>(std::min<uint64_t>(options.limit, UINT32_MAX));
+  return parts_->connection.submit(done, [&](client::Core& core, Callback taken) {
+    return core.scan({range.begin, range.end, limit, options.reverse}, parts_->options,
+                     std::move(taken), &parts_->snapshot);
+  });
+}
+
 Cursor::Cursor(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
 Cursor::Cursor(Cursor&&) noexcept = default;
 Cursor& Cursor::operator=(Cursor&&) noexcept = default;

@@ -1,6 +1,6 @@
 #pragma once
 
-// What lies behind Cursor and Transaction.
+// What lies behind Cursor, ReadSnapshot and Transaction.
 
 #include <ikada/client.h>
 
@@ -47,6 +47,16 @@ struct Cursor::Parts {
   client::SnapshotReader& reader;
   client::Pager pager;
   Result result;
+};
+
+struct ReadSnapshot::Parts {
+  Parts(client::Connection& to, ReadOptions read);
+  Parts(const Parts&) = delete;
+  ~Parts();
+
+  client::Connection& connection;
+  ReadOptions options;
+  client::Snapshot snapshot;
 };
 
 struct Transaction::Parts {

@@ -134,6 +134,7 @@ Names bind_values(const PgQuery__SelectStmt& select, Binding& binding, Query& qu
   std::vector<SizedType> types;
   for (size_t i = 0; i < listed.rows.front().size(); ++i) {
     std::vector<Expr*> column;
+    column.reserve(listed.rows.size());
     for (Exprs& row : listed.rows) column.push_back(&row[i]);
     types.push_back(unify(binding, column, "VALUES"));
   }
@@ -221,8 +222,8 @@ std::vector<Nodes> rows_of(const PgQuery__SelectStmt& values) {
 }
 
 std::vector<SizedType> output_types(const Query& query) {
-  std::vector<SizedType> types;
-  for (size_t i = 0; i < query.names.size(); ++i) types.push_back(query.outputs[i].type);
+  std::vector<SizedType> types(query.names.size());
+  for (size_t i = 0; i < types.size(); ++i) types[i] = query.outputs[i].type;
   return types;
 }
 

@@ -36,7 +36,7 @@ std::optional<DatabaseId> find_database(Store& store, std::string_view name, Rea
   const std::string key = kList.name(name);
   if (key.size() > kMaxKeyBytes) return {};
   Result entry;
-  store.read_once(options, [&](Snapshot& snapshot) { store.ask(snapshot, key, entry); });
+  store.read_once(options, [&](ReadSnapshot& snapshot) { store.ask(snapshot, key, entry); });
   return entry.ok() ? std::optional(id_from(entry.value)) : std::nullopt;
 }
 

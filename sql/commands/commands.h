@@ -73,8 +73,8 @@ std::string create_database(const PgQuery__CreatedbStmt* node, Context& context)
 std::string drop_database(const PgQuery__DropdbStmt* node, Context& context);
 
 // Throws the error, or if it is `tolerated` gives it as a notice.
-inline void fail_or_skip(const Error& error, bool tolerated, Context& context) {
-  if (!tolerated) throw error;
+inline void fail_or_skip(Error error, bool tolerated, Context& context) {
+  if (!tolerated) throw std::move(error);
   context.outbox.notify(error.code, std::string(error.what()) + ", skipping");
 }
 

@@ -54,8 +54,11 @@ class Elements {
 
   // A key may name columns that follow it. The primary key goes first, since it moves the rows.
   void finish() {
-    std::ranges::stable_sort(keys_, {}, &KeyConstraint::kind);
-    for (const KeyConstraint& key : keys_) editor_.add_index(key.name, key.kind, key.columns);
+    for (const IndexKind kind : {IndexKind::kPrimaryKey, IndexKind::kUniqueConstraint}) {
+      for (const KeyConstraint& key : keys_) {
+        if (key.kind == kind) editor_.add_index(key.name, kind, key.columns);
+      }
+    }
     editor_.save();
   }
 

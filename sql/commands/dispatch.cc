@@ -19,7 +19,8 @@ bool has_plan(const Node& node) {
   return is(&node, PG_QUERY__NODE__NODE_SELECT_STMT) || is_modification(node) || is_explain(node);
 }
 
-const Node& planned_part(const Node& node) {
+const Node& planned_part(const Source& source) {
+  const Node& node = source.node();
   if (!is_explain(node)) return node;
   if (node.explain_stmt->n_options > 0) unsupported("EXPLAIN with options");
   return *open(node.explain_stmt, {"query"}).query;
@@ -41,7 +42,7 @@ std::shared_ptr<const Plan> plan_for(Source& source, std::span<const Type> decla
   if (fits && is_current(*cached, catalog)) return cached;
   const std::vector<Type> types(declared.begin(), declared.end());
   source.plan = std::make_shared<Plan>(
-      bind_statement(planned_part(source.node()), source.tree->text(), catalog, types));
+      bind_statement(planned_part(source), source.tree->text(), catalog, types));
   source.declared = types;
   return source.plan;
 }

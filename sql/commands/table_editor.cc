@@ -87,6 +87,7 @@ void TableEditor::add_primary_key(const Index& key) {
   TableWriter writer(context_.transaction, relation_);
   scan(old, [&](std::vector<StoredRow>& stored) {
     std::vector<Row> rows;
+    rows.reserve(stored.size());
     for (StoredRow& row : stored) rows.push_back(std::move(row.values));
     writer.insert(rows);
   });

@@ -15,6 +15,7 @@ std::vector<Statement> StatementCache::parse(std::string_view text) {
   if (const auto known = by_text_.find(text); known != by_text_.end()) return known->second;
   const auto tree = std::make_shared<const ParseTree>(std::string(text));
   std::vector<Statement> statements;
+  statements.reserve(tree->size());
   for (size_t i = 0; i < tree->size(); ++i)
     statements.push_back(
         {std::make_shared<Source>(Source{tree, i, recognize_inquiry(tree->text_of(i))})});

@@ -49,9 +49,9 @@ void Loads::flush() {
 
 bool Loads::may_hold(Bytes key) const { return key <= storages_.at(keys_.id_in(key)).greatest_key; }
 
-void Loads::read(Bytes key, absl::FunctionRef<void(Snapshot&)> ask_from) {
+void Loads::read(Bytes key, absl::FunctionRef<void(ReadSnapshot&)> ask_from) {
   Result marker;
-  store_.read_once({}, [&](Snapshot& snapshot) {
+  store_.read_once({}, [&](ReadSnapshot& snapshot) {
     store_.ask(snapshot, keys_.marker(keys_.id_in(key)), marker);
     ask_from(snapshot);
   });
@@ -60,14 +60,14 @@ void Loads::read(Bytes key, absl::FunctionRef<void(Snapshot&)> ask_from) {
 
 std::vector<Result> Loads::get(std::span<const std::string> keys) {
   std::vector<Result> answers;
-  read(keys.front(), [&](Snapshot& snapshot) { store_.ask(snapshot, keys, answers); });
+  read(keys.front(), [&](ReadSnapshot& snapshot) { store_.ask(snapshot, keys, answers); });
   return answers;
 }
 
 Page Loads::next_page(KeySpan& rest, uint32_t limit) {
   Result answer;
   if (may_hold(rest.begin))
-    read(rest.begin, [&](Snapshot& snapshot) { store_.ask(snapshot, rest, limit, answer); });
+    read(rest.begin, [&](ReadSnapshot& snapshot) { store_.ask(snapshot, rest, limit, answer); });
   return take_page(std::move(answer), rest);
 }
 

@@ -45,7 +45,7 @@ class Loads {
   };
 
   void guard_markers(Txn& txn) const;
-  void read(Bytes key, absl::FunctionRef<void(Snapshot&)> ask_from);
+  void read(Bytes key, absl::FunctionRef<void(ReadSnapshot&)> ask_from);
 
   Store& store_;
   const Keys& keys_;

@@ -69,7 +69,7 @@ std::optional<Result> Reader::get_by_moving_on(const std::string& key) {
   }
   keys.push_back(key);
 
-  Snapshot newer = store_.snapshot(options_);
+  ReadSnapshot newer = store_.snapshot(options_);
   std::vector<Result> answers;
   store_.ask(newer, keys, answers);
   if (!store_.await_reads()) return {};

@@ -49,7 +49,7 @@ class Reader {
   Store& store_;
   const Keys& keys_;
   ReadOptions options_;
-  std::optional<Snapshot> snapshot_;
+  std::optional<ReadSnapshot> snapshot_;
   std::optional<uint64_t> schema_;
   std::optional<uint64_t> assumed_schema_;
   ReadSet read_set_;

@@ -60,17 +60,17 @@ Status Store::await() {
   return failure->status;
 }
 
-void Store::ask(Snapshot& snapshot, Bytes key, Result& answer) {
+void Store::ask(ReadSnapshot& snapshot, Bytes key, Result& answer) {
   submit(answer, [&](Callback done) { return snapshot.get(key, std::move(done)); });
 }
 
-void Store::ask(Snapshot& snapshot, std::span<const std::string> keys,
+void Store::ask(ReadSnapshot& snapshot, std::span<const std::string> keys,
                 std::vector<Result>& answers) {
   answers.resize(keys.size());
   for (size_t i = 0; i < keys.size(); ++i) ask(snapshot, keys[i], answers[i]);
 }
 
-void Store::ask(Snapshot& snapshot, const KeySpan& span, uint32_t limit, Result& answer) {
+void Store::ask(ReadSnapshot& snapshot, const KeySpan& span, uint32_t limit, Result& answer) {
   submit(answer, [&](Callback done) {
     return snapshot.scan({span.begin, span.end}, {limit, span.reverse}, std::move(done));
   });
@@ -82,9 +82,9 @@ bool Store::await_reads() {
   return status == Status::kOk;
 }
 
-void Store::read_once(ReadOptions options, absl::FunctionRef<void(Snapshot&)> ask_from) {
+void Store::read_once(ReadOptions options, absl::FunctionRef<void(ReadSnapshot&)> ask_from) {
   for (int attempt = 0; attempt < kMaxSnapshotAttempts; ++attempt) {
-    Snapshot fresh = snapshot(options);
+    ReadSnapshot fresh = snapshot(options);
     ask_from(fresh);
     if (await_reads()) return;
   }
@@ -93,7 +93,7 @@ void Store::read_once(ReadOptions options, absl::FunctionRef<void(Snapshot&)> as
 
 Page Store::next_page(KeySpan& rest, uint32_t limit) {
   Result answer;
-  read_once({}, [&](Snapshot& snapshot) { ask(snapshot, rest, limit, answer); });
+  read_once({}, [&](ReadSnapshot& snapshot) { ask(snapshot, rest, limit, answer); });
   return take_page(std::move(answer), rest);
 }
 

@@ -9,7 +9,6 @@
 #include "protocol/key_span.h"
 #include "sql/error.h"
 #include "sql/fiber.h"
-#include "sql/store/snapshot.h"
 
 namespace ikada::sql {
 
@@ -34,17 +33,17 @@ class Store {
  public:
   Store(Client& client, Fiber& fiber) : client_(client), fiber_(fiber) {}
 
-  Snapshot snapshot(ReadOptions options = {}) { return {client_, options}; }
+  ReadSnapshot snapshot(ReadOptions options = {}) { return client_.snapshot(options); }
 
   // The reads that are asked for before await_reads() share a round trip. It returns false if
   // their snapshot is gone.
-  void ask(Snapshot& snapshot, Bytes key, Result& answer);
-  void ask(Snapshot& snapshot, std::span<const std::string> keys, std::vector<Result>& answers);
-  void ask(Snapshot& snapshot, const KeySpan& span, uint32_t limit, Result& answer);
+  void ask(ReadSnapshot& snapshot, Bytes key, Result& answer);
+  void ask(ReadSnapshot& snapshot, std::span<const std::string> keys, std::vector<Result>& answers);
+  void ask(ReadSnapshot& snapshot, const KeySpan& span, uint32_t limit, Result& answer);
   [[nodiscard]] bool await_reads();
 
   // Runs `ask_from` on a snapshot of its own, and waits for the answers.
-  void read_once(ReadOptions options, absl::FunctionRef<void(Snapshot&)> ask_from);
+  void read_once(ReadOptions options, absl::FunctionRef<void(ReadSnapshot&)> ask_from);
   Page next_page(KeySpan& rest, uint32_t limit);
 
   // Both give kOk or kConflict. apply() is for writes that no user can see, so that an unknown

@@ -64,6 +64,28 @@ class Transaction {
   std::unique_ptr<Parts> parts_;
 };
 
+// Asynchronous reads that see each shard as it was at the first of them. They follow the contract
+// of Client's asynchronous calls, and fail with kConflict once the snapshot is gone. It must
+// outlive its reads, and not its Client.
+class ReadSnapshot {
+ public:
+  ReadSnapshot(ReadSnapshot&&) noexcept;
+  ReadSnapshot& operator=(ReadSnapshot&&) noexcept;
+  ~ReadSnapshot();  // the nodes hear of it with the Client's next flush
+
+  [[nodiscard]] bool get(std::string_view key, Callback done);
+
+  // One page. A last row with version 0 only says how far the scan has got.
+  [[nodiscard]] bool scan(const KeyRange& range, ScanOptions options, Callback done);
+
+ private:
+  friend class Client;
+  struct Parts;
+  explicit ReadSnapshot(std::unique_ptr<Parts> parts);
+
+  std::unique_ptr<Parts> parts_;
+};
+
 // A connection to one cluster, which any number of threads may share. Each operation takes effect
 // at most once and ends by its timeout. One client's writes to a shard take effect in the order
 // submitted, though they may overtake its unanswered transactions across shards. In a forked child
@@ -119,6 +141,8 @@ class Client {
   [[nodiscard]] bool get(std::string_view key, ReadOptions options, Callback done);
   [[nodiscard]] bool scan(const KeyRange& range, uint32_t limit, ReadOptions options,
                           Callback done);
+
+  ReadSnapshot snapshot(ReadOptions options = {});
 
   // Sends what is queued, waits up to `patience` for news, and runs the callbacks that are due.
   void poll(std::chrono::nanoseconds patience = {});
