@@ -10,6 +10,8 @@ add_library(ikada_cli
 target_link_libraries(ikada_cli PUBLIC ikada_client fmt::fmt
                                 PRIVATE absl::cleanup Boost::boost nlohmann_json::nlohmann_json)
 target_sources(ikada_cli PRIVATE sql_options.cc sql_url.cc)
+target_sources(ikada_cli PRIVATE cluster_survey.cc mover.cc planner.cc shards.cc)
+target_link_libraries(ikada_cli PRIVATE ikada_worker_options)
 add_subdirectory(doctor)
 
 add_library(ikada_listener listener.cc)
@@ -19,7 +21,8 @@ add_library(ikada_log_pipe log_pipe.cc)
 target_link_libraries(ikada_log_pipe PRIVATE ikada_base Boost::boost spdlog::spdlog)
 add_subdirectory(monitor)
 
-add_executable(ikada backup.cc inspect.cc main.cc recover.cc restore.cc seeding.cc serve.cc)
+add_executable(ikada backup.cc inspect.cc main.cc recover.cc restore.cc seeding.cc serve.cc
+                     survivors.cc)
 target_compile_definitions(ikada PRIVATE IKADA_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ikada PRIVATE ikada_cli ikada_monitor ikada_node ikada_rescue CLI11::CLI11
                                     spdlog::spdlog)

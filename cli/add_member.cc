@@ -7,6 +7,7 @@
 #include "cli/folders.h"
 #include "cli/key_files.h"
 #include "cli/members.h"
+#include "cli/mover.h"
 #include "cli/text.h"
 #include "client/settings_file.h"
 
@@ -15,11 +16,19 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr Duration kProgressInterval = 1s;
-
-Index match_of(const protocol::ReplicaStatus& leader, NodeId node) {
-  const auto found = std::ranges::find(leader.followers, node, &protocol::FollowerStatus::node);
-  return found == leader.followers.end() ? Index{} : found->match;
+// With one shard, a new node is one more voter. With several it takes over a share of the replicas,
+// unless the others all hold every shard and are a count that one more improves.
+size_t voters_with(const ClusterSurvey& survey, NodeId newcomer) {
+  NodeSet others;
+  for (const ClusterSurvey::Node& node : survey.nodes()) {
+    if (node.member.votes() && node.member.id != newcomer) others.insert(node.member.id);
+  }
+  const bool everywhere = std::ranges::all_of(survey.layout(), [&](const Holders& shard) {
+    return std::ranges::includes(shard.voters, others);
+  });
+  const bool improves =
+      others.size() == 1 || (others.size() % 2 == 0 && others.size() < kMaxVoters);
+  return !survey.sharded() || (everywhere && improves) ? others.size() + 1 : survey.replicas();
 }
 
 class Admission {
@@ -32,19 +41,26 @@ class Admission {
         cluster_(settings_) {}
 
   void run() {
-    const Survey survey = cluster_.survey_with_leader();
-    check_ever_a_member(survey, request_.replaces);
-    address_ = request_.address.empty() ? member_of(survey, request_.replaces).address
+    const ClusterSurvey before = cluster_.survey_all_with_leaders();
+    check_ever_a_member(before, request_.replaces);
+    address_ = request_.address.empty() ? member_of(before, request_.replaces).member.address
                                         : client::node_address({request_.address, "ADDRESS"});
     cluster_.watch(address_);
+    const NodeId id = find_or_start(cluster_.survey_all_with_leaders());
 
-    const Member* known = member_at(survey, address_, request_.replaces);
-    if (known != nullptr && known->votes() && !prepared_before(*known)) {
-      refuse_taken_address(*known);
+    const ClusterSurvey survey = cluster_.survey_all_with_leaders();
+    Mover mover(cluster_, survey, deadline_);
+    mover.introduce({id, address_});
+    if (request_.learner) {
+      for (const Survey& shard : survey.shards()) mover.copy_to_learner(shard.id(), id);
+      notice("Node {} has joined as a learner.", id.value);
+    } else if (request_.replaces) {
+      mover.carry_out(succession(survey, id, mover));
+      notice("Node {} is now in place of node {}.", id.value, request_.replaces.value);
+    } else {
+      mover.carry_out(share_for(survey, id));
+      notice("Node {} is now a voter.", id.value);
     }
-    const Member newcomer = known != nullptr ? *known : admit_as_learner(survey);
-    await_catch_up(newcomer);
-    if (!request_.learner) promote(newcomer.id);
     report_members(options_, cluster_);
   }
 
@@ -63,24 +79,46 @@ class Admission {
            node.address == member.address && node.founders.empty();
   }
 
-  void check_room(const Survey& survey) const {
-    const std::vector<Member>& members = survey.membership().members;
+  NodeId find_or_start(const ClusterSurvey& survey) {
+    if (const Member* known = member_at(survey, address_, request_.replaces)) {
+      // An idle node that is taken in has no folder from here to be known by.
+      const bool takes_share = survey.sharded() && !request_.replaces && !request_.learner;
+      const bool interrupted =
+          !known->votes() || prepared_before(*known) || (takes_share && survey.answers(*known));
+      if (!interrupted) refuse_taken_address(*known);
+      return known->id;
+    }
+    check_room(survey);
+    // The only shard does not take back a node that it has removed.
+    for (const Member& idle : survey.idle_nodes()) {
+      const bool usable = survey.sharded() || survey.spare_nodes().contains(idle.id);
+      if (idle.address == address_ && usable) return idle.id;
+    }
+    const Member newcomer{{survey.newest_id().value + 1}, address_};
+    prepare_folder(newcomer, survey.shards().size());
+    await_start(newcomer);
+    return newcomer.id;
+  }
+
+  void check_room(const ClusterSurvey& survey) const {
     if (request_.replaces) {
-      const Member& old = member_of(survey, request_.replaces);
-      if (old.address == address_ && survey.of(old) != nullptr) {
+      const Member& old = member_of(survey, request_.replaces).member;
+      if (old.address == address_ && survey.answers(old)) {
         refuse(
             fmt::format("node {} still runs at {}; stop it, or give the new node another address",
                         old.id.value, to_string(address_)));
       }
-    } else if (!request_.learner &&
-               std::cmp_equal(std::ranges::count_if(members, &Member::votes), kMaxVoters)) {
-      refuse(fmt::format("a cluster has at most {} voters", kMaxVoters));
+    } else if (!request_.learner && voters_with(survey, {}) > kMaxVoters) {
+      refuse(fmt::format("a shard has at most {} voters", kMaxVoters));
+    } else if (survey.nodes().size() >= kMaxNodes) {
+      refuse(fmt::format("a cluster has at most {} nodes", kMaxNodes));
     }
   }
 
-  void prepare_folder(const Member& newcomer) const {
+  void prepare_folder(const Member& newcomer, size_t shards) const {
     if (prepared_before(newcomer)) return;
     NodePlan plan{folder_for(newcomer.id), {settings_.cluster}, newcomer.id, address_};
+    plan.shards = shards;
     plan.options = options_from(request_.flags, 0, 1);
     const client::TomlTable shared = client::read_client_file(options_.config);
     for (const NodeOption& option : node_options()) {
@@ -92,78 +130,39 @@ class Admission {
     create_node(plan);
   }
 
-  Incarnation await_start(NodeId id) {
+  void await_start(const Member& node) {
     notice(
         "Start node {} on the host that has {}, with a copy of its folder:\n\n"
         "  ikada serve {}\n\nWaiting for it to answer...",
-        id.value, ip_to_string(address_.ip), for_shell(folder_for(id)));
-    Incarnation incarnation;
-    const bool started = cluster_.await(deadline_, [&](const Survey& survey) {
-      const protocol::ReplicaStatus* status = survey.of({id, address_});
-      if (status != nullptr) incarnation = status->incarnation;
-      return status != nullptr;
-    });
-    if (!started) give_up(id, "answer");
-    return incarnation;
+        node.id.value, ip_to_string(address_.ip), for_shell(folder_for(node.id)));
+    if (!repeat_until(deadline_, [&] { return cluster_.survey_all().answers(node); })) {
+      give_up_on(node.id, "answer");
+    }
   }
 
-  // A learner may share the address of the dead member that it replaces: every message between
-  // replicas names the incarnation that it is for.
-  Member admit_as_learner(const Survey& survey) {
-    check_room(survey);
-    Member newcomer{{survey.membership().newest_id.value + 1}, address_, {}, Seat::kLearner};
-    prepare_folder(newcomer);
-    newcomer.incarnation = await_start(newcomer.id);
-    cluster_.change_members([&](std::vector<Member>& members) {
-      const auto listed = std::ranges::find(members, newcomer.id, &Member::id);
-      if (listed == members.end()) return members.push_back(newcomer);
-      if (listed->incarnation != newcomer.incarnation) {
-        refuse("another new node has taken this one's id; delete its folder and try again");
-      }
-    });
-    notice("Node {} has joined as a learner.", newcomer.id.value);
-    return newcomer;
+  static std::vector<Move> share_for(const ClusterSurvey& survey, NodeId id) {
+    if (!survey.sharded()) return {{{}, {}, id}};
+    NodeSet takers = survey.takers();
+    takers.insert(id);
+    std::vector<Move> moves = plan_for(survey, takers, voters_with(survey, id));
+    if (survey.find(id) == nullptr && std::ranges::count(moves, id, &Move::to) == 0) {
+      refuse(fmt::format("there are too few replicas to give node {} one; use `ikada shard move`",
+                         id.value));
+    }
+    return moves;
   }
 
-  // Under load the log never stops growing, so the mark is what was committed one survey ago.
-  void await_catch_up(const Member& newcomer) {
-    std::optional<Index> mark;
-    Instant next_report = Instant::clock::now() + kProgressInterval;
-    const bool caught_up = cluster_.await_with_leader(deadline_, [&](const Survey& survey) {
-      const protocol::ReplicaStatus* status = survey.of(member_of(survey, newcomer.id));
-      if (const Instant now = Instant::clock::now(); now >= next_report) {
-        next_report = now + kProgressInterval;
-        report_progress(survey.leader(), newcomer.id, status);
-      }
-      const std::optional<Index> goal = std::exchange(mark, survey.leader().commit);
-      return goal && status != nullptr && status->applied >= *goal;
-    });
-    if (!caught_up) give_up(newcomer.id, "catch up");
-  }
-
-  static void report_progress(const protocol::ReplicaStatus& leader, NodeId id,
-                              const protocol::ReplicaStatus* status) {
-    if (status == nullptr) return notice("Node {} does not answer.", id.value);
-    notice("Node {} is {}: it has stored {} and applied {} of {} entries.", id.value,
-           name_of(status->condition), match_of(leader, id).value, status->applied.value,
-           leader.commit.value);
-  }
-
-  void promote(NodeId id) {
-    cluster_.change_members([&](std::vector<Member>& members) {
-      const auto listed = std::ranges::find(members, id, &Member::id);
-      if (listed == members.end()) refuse(fmt::format("node {} was removed meanwhile", id.value));
-      listed->seat = Seat::kVoter;
-      std::erase_if(members, [&](const Member& member) { return member.id == request_.replaces; });
-    });
-    notice("Node {} is now a voter{}.", id.value,
-           request_.replaces ? fmt::format(" in place of node {}", request_.replaces.value) : "");
-  }
-
-  [[noreturn]] static void give_up(NodeId id, std::string_view step) {
-    throw Failure(Exit::kUnavailable,
-                  fmt::format("node {} did not {} in time; run this command again to resume",
-                              id.value, step));
+  // With several shards, a learner is succeeded by a learner, which is copied here.
+  std::vector<Move> succession(const ClusterSurvey& survey, NodeId id, Mover& mover) const {
+    std::vector<Move> moves;
+    for (const Survey& shard : survey.shards()) {
+      const Member* old = shard.membership().find(request_.replaces);
+      if (old == nullptr) continue;
+      const bool votes = old->votes() || !survey.sharded();
+      if (!votes) mover.copy_to_learner(shard.id(), id);
+      moves.push_back({shard.id(), old->id, votes ? id : NodeId{}});
+    }
+    return moves;
   }
 
   const ClientOptions& options_;

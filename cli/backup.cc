@@ -6,14 +6,14 @@
 #include <ctime>
 
 #include "cli/backup_file.h"
-#include "cli/cluster.h"
 #include "cli/draft_file.h"
 #include "cli/facts.h"
+#include "cli/members.h"
 #include "cli/process.h"
 #include "cli/rescue.h"
 #include "cli/text.h"
 #include "rescue/backup_writer.h"
-#include "rescue/download.h"
+#include "rescue/cut.h"
 
 namespace ikada::cli {
 namespace {
@@ -28,6 +28,7 @@ void print_summary(const Summary& summary, bool json) {
   print_facts({{"format", uint64_t{rescue::kBackupVersion}},
                {"cluster", to_hex(summary.header.cluster.value)},
                {"taken", utc_text(summary.header.unix_seconds)},
+               {"shards", summary.header.shards.size()},
                {"version", summary.header.latest().version.value},
                {"rows", summary.header.rows()},
                {"data_bytes", summary.data_bytes},
@@ -35,59 +36,70 @@ void print_summary(const Summary& summary, bool json) {
               json);
 }
 
-// A healthy follower if there is one, since the leader has the most to do.
-Member choose_source(const ClientSettings& settings, const ReadOptions& read) {
-  Cluster cluster(settings);
-  const Survey survey = read.stale ? cluster.survey() : cluster.survey_with_leader();
-  if (survey.answers().empty()) throw Failure(Exit::kUnavailable, survey.why_no_leader());
-  const std::vector<Member>& members = survey.membership().members;
-  if (read.from != 0) {
-    const Member* named = survey.membership().find(NodeId{read.from});
-    if (named == nullptr) refuse(fmt::format("node {} is not a member", read.from));
-    return *named;
-  }
+// The one that was asked for, or a healthy follower, since the leader has the most to do.
+std::optional<Member> choose_source(const Survey& shard, const ReadOptions& read) {
+  const std::vector<Member>& members = shard.membership().members;
+  if (const Member* named = shard.membership().find(NodeId{read.from})) return *named;
   const auto best = std::ranges::max_element(members, {}, [&](const Member& member) {
-    const protocol::ReplicaStatus* status = survey.of(member);
-    if (status == nullptr) return std::tuple(false, false, false, Index{});
+    const protocol::ReplicaStatus* status = shard.of(member);
+    if (status == nullptr) return std::tuple(false, false, false, false, Index{});
     const bool healthy = status->condition == protocol::Condition::kHealthy;
     const bool follows = status->leader && status->leader != status->node;
-    return std::tuple(true, healthy, follows && !read.stale, status->applied);
+    return std::tuple(true, healthy, member.seat == Seat::kVoter, follows && !read.stale,
+                      status->applied);
   });
-  if (best == members.end()) throw Failure(Exit::kUnavailable, survey.why_no_leader());
-  return *best;
+  return best != members.end() ? std::optional(*best) : std::nullopt;
+}
+
+std::vector<rescue::Download::Source> choose_sources(const ClientSettings& settings,
+                                                     const ReadOptions& read) {
+  Cluster cluster(settings);
+  const ClusterSurvey survey =
+      read.stale ? cluster.survey_all() : cluster.survey_all_with_leaders();
+  std::vector<rescue::Download::Source> sources;
+  for (const Survey& shard : survey.shards()) {
+    const std::optional<Member> source = choose_source(shard, read);
+    if (!source) throw Failure(Exit::kUnavailable, survey.why_no_leader());
+    sources.push_back({source->id, cluster.post_of(shard.id(), source->address)});
+  }
+  if (read.from != 0) member_of(survey, NodeId{read.from});
+  return sources;
+}
+
+template <class T>
+T arrived(Expected<T> result) {
+  if (!result) throw Failure(Exit::kUnavailable, "no backup was made: " + result.error().message);
+  if constexpr (!std::is_void_v<T>) return *std::move(result);
 }
 
 Summary stream_backup(const ClientOptions& client, const std::atomic<bool>& stop,
                       const rescue::BackupWriter::Sink& sink) {
+  using enum protocol::BackupMode;
   const ClientSettings settings = client.admin_settings();
-  const Member source = choose_source(settings, client.read);
-  const auto arrived = [&](auto result) {
-    if (result) return *result;
-    throw Failure(Exit::kUnavailable, fmt::format("no backup was made from node {}: {}",
-                                                  source.id.value, result.error().message));
-  };
-  rescue::Download download(settings, source.address, client.read.stale, stop);
+  const std::vector<rescue::Download::Source> sources = choose_sources(settings, client.read);
+  rescue::Download download(settings, sources, stop);
   const auto began = static_cast<uint64_t>(std::time(nullptr));
-  Summary summary{{ClusterId{settings.cluster}, began, {arrived(download.open())}}};
+  if (sources.size() > 1 && !client.read.stale) {
+    arrived(rescue::open_at_cut(download, settings));
+  } else {
+    arrived(download.open(client.read.stale ? kStale : kLatest));
+  }
+  const bool one_moment = sources.size() == 1 || !client.read.stale;
+  Summary summary{{ClusterId{settings.cluster}, began, download.states(), one_moment}};
   rescue::BackupWriter writer(summary.header, [&](Bytes bytes) {
     sink(bytes);
     summary.file_bytes += bytes.size();
   });
 
-  uint64_t count = 0;
   Progress progress(true, summary.header.rows());
-  while (!download.finished()) {
-    const Bytes rows = arrived(download.next_rows());
-    if (!all_decoded<protocol::Row>(rows, [&](const protocol::Row&) { return ++count > 0; })) break;
-    writer.add({}, rows);
-    summary.data_bytes += rows.size();
-    progress.show(count, count);
-  }
-  if (!download.finished() || count != summary.header.rows()) {
-    throw Failure(Exit::kUnavailable, fmt::format("no backup was made: node {} sent {} rows of {}",
-                                                  source.id.value, count, summary.header.rows()));
+  for (uint64_t rows = 0; !download.finished(); progress.show(rows, rows)) {
+    const rescue::Download::Block block = arrived(download.next_rows());
+    writer.add(block.shard, block.rows);
+    summary.data_bytes += block.rows.size();
+    rows += block.count;
   }
   writer.finish();
+  warn_unless_one_moment(summary.header);
   return summary;
 }
 
@@ -112,7 +124,8 @@ void backup(const ClientOptions& client, const RescueOptions& options) {
 void check_backup(const std::string& file, bool json) {
   BackupFile backup(file);
   Summary summary{backup.header()};
-  backup.read([&](Bytes rows) { summary.data_bytes += rows.size(); });
+  warn_unless_one_moment(summary.header);
+  backup.read([&](ShardId, Bytes rows) { summary.data_bytes += rows.size(); });
   summary.file_bytes = backup.bytes_read();
   print_summary(summary, json);
   if (!json) print_line("\nThe backup is whole.");

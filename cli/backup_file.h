@@ -3,9 +3,17 @@
 #include "cli/exit.h"
 #include "cli/input.h"
 #include "cli/progress.h"
+#include "cli/text.h"
 #include "rescue/backup_reader.h"
 
 namespace ikada::cli {
+
+inline void warn_unless_one_moment(const rescue::BackupHeader& header) {
+  if (header.one_moment) return;
+  notice(
+      "Note: this backup was taken with --stale, so its shards are of different moments, and it "
+      "may hold part of a transaction that spans them.");
+}
 
 // A backup that the user named, to be read once. Whatever is wrong with it is refused.
 class BackupFile {
@@ -21,10 +29,10 @@ class BackupFile {
   void verify_checksums() { sound(reader_.verify_checksums()); }
 
   // Shows its progress.
-  void read(const std::function<void(Bytes rows)>& take) {
+  void read(const std::function<void(ShardId, Bytes rows)>& take) {
     Progress progress(true, input_.size());
-    sound(reader_.read([&](Bytes rows) {
-      take(rows);
+    sound(reader_.read([&](ShardId shard, Bytes rows) {
+      take(shard, rows);
       progress.show(reader_.rows_read(), bytes_read());
     }));
   }

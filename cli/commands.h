@@ -37,7 +37,7 @@ struct NewCluster {
   std::optional<uint16_t> port;
   bool virtual_network = false;
   bool memif = false;  // as well as the virtual network
-  size_t shards = 1;
+  std::optional<size_t> shards;
   std::optional<size_t> replicas;
   NodeFlags flags;
   Heritage heritage;
@@ -63,7 +63,11 @@ void list_members(const ClientOptions& options);
 void add_member(const ClientOptions& options, const NewMember& member);
 void remove_member(const ClientOptions& options, NodeId node);
 void move_member(const ClientOptions& options, NodeId node, const std::string& address);
-void transfer_leadership(const ClientOptions& options, NodeId node);
+void transfer_leadership(const ClientOptions& options, NodeId node, std::optional<size_t> only);
+
+void list_shards(const ClientOptions& options, const std::optional<std::string>& key);
+void move_shard(const ClientOptions& options, size_t number, NodeId from, NodeId to);
+void rebalance(const ClientOptions& options, std::optional<size_t> replicas, bool dry_run);
 
 void client_config(const ClientOptions& options, bool read_only);
 

@@ -13,7 +13,8 @@ struct Comparison {
   std::map<NodeId, std::optional<protocol::Digest>> digests;
 
   bool complete() const {
-    return std::ranges::all_of(digests, [](const auto& entry) { return entry.second.has_value(); });
+    return !digests.empty() &&
+           std::ranges::all_of(digests, [](const auto& entry) { return entry.second.has_value(); });
   }
 
   bool differs() const {

@@ -45,6 +45,10 @@ NodeFolders nodes_in(const NewCluster& cluster) {
       refuse(fmt::format("{} was made {} --dpdk; run it the same way, or choose a new folder",
                          folder.string(), node.dpdk ? "with" : "without"));
     }
+    if (cluster.shards.value_or(node.shards) != node.shards) {
+      refuse(fmt::format("{} has {}; leave out --shards, or choose a new folder",
+                         cluster.folder.string(), counted(node.shards, "shard")));
+    }
     folders[node.id] = folder;
   }
   if (folders.empty()) refuse(cluster.folder.string() + " holds no node; choose a new folder");
@@ -100,13 +104,14 @@ class Nodes {
 void await_leader(const fs::path& folder, Nodes& nodes, const std::atomic<bool>& stop) {
   Cluster cluster(ClientSettings::from_file(client_file(folder)));
   for (Instant deadline = kNever; !stop; std::this_thread::sleep_for(kPollInterval)) {
-    if (const Survey survey = cluster.survey(); survey.has_leader()) {
+    const ClusterSurvey survey = cluster.survey_all();
+    const Instant now = Instant::clock::now();
+    if (survey.leaderless().empty() || (now >= deadline && survey.has_any_leader())) {
       if (const std::string page = status_page_in(survey); !page.empty()) print_line("{}", page);
       return;
     }
-    const Instant now = Instant::clock::now();
-    if (nodes.reap()) deadline = std::min(deadline, now + kElectionPatience);
     if (now >= deadline) refuse("the cluster cannot start without the nodes that ended");
+    if (nodes.reap()) deadline = std::min(deadline, now + kElectionPatience);
   }
 }
 
@@ -131,7 +136,7 @@ void dev(const NewCluster& cluster) {
 
   if (!exists(client_file(cluster.folder))) {
     found_cluster(cluster);
-  } else if (!cluster.flags.empty() || cluster.port || cluster.shards != 1) {
+  } else if (!cluster.flags.empty() || cluster.port || cluster.replicas) {
     notice("Note: the cluster exists already, so each node.toml applies and the flags do not.");
   }
   const NodeFolders folders = nodes_in(cluster);

@@ -40,6 +40,7 @@ std::string describe_condition(const ReplicaStatus& status) {
     case Condition::kDiskStalled:
       return with_detail("has a stalled disk", status);
     case Condition::kFailed:
+      return with_detail("cannot open its replica", status) + "; run `ikada shard rebalance`";
     case Condition::kEntriesLost:
       return with_detail("cannot replicate", status);
   }
@@ -48,6 +49,7 @@ std::string describe_condition(const ReplicaStatus& status) {
 
 std::string describe_absence(const Survey& survey, const Member& member) {
   if (const ReplicaStatus* other = survey.at(member.address)) {
+    if (other->condition == Condition::kFailed) return describe_condition(*other);
     return other->node == member.id
                ? fmt::format("answers without the data that it had; run `ikada member replace {}`",
                              member.id.value)
@@ -69,6 +71,17 @@ std::string problem_of(const Survey& survey, const Member& member) {
   return behind > kFarBehind ? fmt::format("is {} entries behind", behind) : "";
 }
 
+std::string failures_text(size_t spare) {
+  return spare == 0 ? "no more failures" : counted(spare, "more failure");
+}
+
+bool is_complete(const ClusterSurvey& survey) {
+  const auto stands = [&](NodeId node) { return survey.is_standing_learner(node); };
+  return std::ranges::all_of(survey.layout(), [&, most = survey.replicas()](const Holders& shard) {
+    return shard.voters.size() == most && std::ranges::all_of(shard.learners, stands);
+  });
+}
+
 }  // namespace
 
 // Each of the two gaps is read on one node, so the time between two answers is not taken for lag.
@@ -85,12 +98,26 @@ std::optional<uint64_t> entries_behind(const Survey& survey, const Member& membe
          (status != nullptr ? entries_between(status->applied, status->commit) : 0);
 }
 
-std::string summary_of(const Survey& survey) {
+std::string summary_of(const Survey& survey, std::string_view whole) {
   if (!survey.has_leader()) return "Unavailable: " + survey.why_no_leader() + ".";
-  const size_t spare = survey.tolerated_failures();
-  return fmt::format("Node {} leads term {}. The cluster can take {}.", survey.leader().node.value,
-                     survey.leader().term.value,
-                     spare == 0 ? "no more failures" : counted(spare, "more failure"));
+  return fmt::format("Node {} leads term {}. The {} can take {}.", survey.leader().node.value,
+                     survey.leader().term.value, whole, failures_text(survey.tolerated_failures()));
+}
+
+std::string summary_of(const ClusterSurvey& survey) {
+  if (!survey.sharded()) return summary_of(survey.shards().front());
+  const size_t count = survey.shards().size();
+  if (!survey.has_any_leader()) return "Unavailable: " + survey.why_no_leader() + ".";
+  if (const std::vector<ShardId> stopped = survey.leaderless(); !stopped.empty()) {
+    return fmt::format("{} of {} shards serve. There is no leader in {}.", count - stopped.size(),
+                       count, shards_text(stopped));
+  }
+  return fmt::format("All {} shards have a leader. The cluster can take {}.", count,
+                     failures_text(survey.tolerated_failures()));
+}
+
+const std::vector<Member>& members_of(const Survey& shard, const std::vector<Member>& named) {
+  return shard.membership().members.empty() ? named : shard.membership().members;
 }
 
 std::vector<std::string> problems_in(const Survey& survey, const std::vector<Member>& members) {
@@ -114,11 +141,36 @@ std::vector<std::string> problems_in(const Survey& survey, const std::vector<Mem
   return problems;
 }
 
-std::string status_page_in(const Survey& survey) {
-  for (const auto& [address, status] : survey.answers()) {
-    if (status.setup.management.empty()) continue;
-    return fmt::format("Status page, on node {}'s host: http://{}/", status.node.value,
-                       escaped(status.setup.management));
+std::vector<std::string> problems_in(const ClusterSurvey& survey,
+                                     const std::vector<Member>& named) {
+  std::map<std::string, std::vector<ShardId>> shards_by_problem;
+  std::vector<std::string> problems;
+  for (const Survey& shard : survey.shards()) {
+    for (const std::string& problem : problems_in(shard, members_of(shard, named))) {
+      if (!shards_by_problem.contains(problem)) problems.push_back(problem);
+      shards_by_problem[problem].push_back(shard.id());
+    }
+  }
+  if (!survey.sharded()) return problems;
+  for (std::string& problem : problems) {
+    const std::vector<ShardId>& shards = shards_by_problem[problem];
+    if (shards.size() == survey.shards().size()) continue;
+    problem.insert(problem.size() - 1, fmt::format(" ({})", shards_text(shards)));
+  }
+  if (survey.leaderless().empty() && !is_complete(survey)) {
+    problems.emplace_back(
+        "A move is unfinished, or a shard lacks a voter; unless a command is at "
+        "work, run `ikada shard rebalance`.");
+  }
+  return problems;
+}
+
+std::string status_page_in(const ClusterSurvey& survey) {
+  for (const auto& [address, node] : survey.answers()) {
+    const Setup* setup = survey.setup_of({node.id, address});
+    if (setup == nullptr || setup->management.empty()) continue;
+    return fmt::format("Status page, on node {}'s host: http://{}/", node.id.value,
+                       escaped(setup->management));
   }
   return "";
 }

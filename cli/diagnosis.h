@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/survey.h"
+#include "cli/cluster_survey.h"
 
 namespace ikada::cli {
 
@@ -19,14 +19,21 @@ inline uint64_t entries_between(Index from, Index to) { return to - std::min(fro
 // Committed entries that the member has yet to store or apply. Nothing if that is not known.
 std::optional<uint64_t> entries_behind(const Survey& survey, const Member& member);
 
-// Who leads, and how many more failures the cluster can take.
-std::string summary_of(const Survey& survey);
+// Who leads, and how many more failures `whole` can take.
+std::string summary_of(const Survey& survey, std::string_view whole = "cluster");
+std::string summary_of(const ClusterSurvey& survey);
 
 // A sentence for each thing that is wrong with `members`, with what to do if that is known.
 std::vector<std::string> problems_in(const Survey& survey, const std::vector<Member>& members);
 
+// The same for every shard, with each sentence once. `named` stand in for members that are unknown.
+std::vector<std::string> problems_in(const ClusterSurvey& survey, const std::vector<Member>& named);
+
+// The shard's members, or `named` if no node could list them.
+const std::vector<Member>& members_of(const Survey& shard, const std::vector<Member>& named);
+
 // A line that leads to one node's status page. Empty if no node that answers serves one.
-std::string status_page_in(const Survey& survey);
+std::string status_page_in(const ClusterSurvey& survey);
 
 // Why a replica should not be sent requests. Empty if it should.
 std::string why_not_ready(const protocol::ReplicaStatus& status);

@@ -149,6 +149,12 @@ dataplane::NodeSettings read_node_settings(const fs::path& folder) {
   return settings;
 }
 
+dataplane::NodeSettings read_stopped_node(const fs::path& folder) {
+  dataplane::NodeSettings settings = read_node_settings(folder);
+  if (exists(identity_file(folder))) read_identity(identity_file(folder), settings);
+  return settings;
+}
+
 dataplane::NodeSettings read_node(const fs::path& folder) {
   dataplane::NodeSettings settings = read_node_settings(folder);
   read_identity(identity_file(folder), settings);

@@ -33,6 +33,9 @@ dataplane::NodeSettings read_node(const std::filesystem::path& folder);
 // the pages say themselves whose they are.
 dataplane::NodeSettings read_node_settings(const std::filesystem::path& folder);
 
+// The same with its identity, if it still has one. Without, it is taken to have one shard.
+dataplane::NodeSettings read_stopped_node(const std::filesystem::path& folder);
+
 // Its node.toml as it stands. Throws SettingsError.
 client::TomlTable read_settings_file(const std::filesystem::path& folder);
 

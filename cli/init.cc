@@ -34,11 +34,14 @@ std::vector<Address> founders_of(const NewCluster& cluster) {
 std::vector<Address> found_cluster(const NewCluster& cluster) {
   std::vector<Address> founders = founders_of(cluster);
   if (cluster.replicas == 0) refuse("a shard needs at least one replica");
+  if (exists(cluster.folder) && !is_directory(cluster.folder)) {
+    refuse(cluster.folder.string() + " is a file; name a new folder for the cluster");
+  }
   NodeFlags flags = cluster.flags;
   std::optional<MemifMesh> mesh;
   if (cluster.memif) flags.merge(mesh.emplace(cluster.folder, founders.size()).node_flags());
   if (cluster.virtual_network) flags.merge(VirtualNetwork::node_flags());
-  create_cluster(cluster.folder, founders, flags, cluster.heritage, cluster.shards,
+  create_cluster(cluster.folder, founders, flags, cluster.heritage, cluster.shards.value_or(1),
                  cluster.replicas.value_or(founders.size()));
   if (mesh) write_new({mesh->new_bench_file()});
   advise_on_voters(cluster.replicas.value_or(founders.size()));
@@ -48,14 +51,19 @@ std::vector<Address> found_cluster(const NewCluster& cluster) {
 void init(const NewCluster& cluster) {
   const std::vector<Address> founders = found_cluster(cluster);
   const size_t voters = cluster.replicas.value_or(founders.size());
-  print_line("Wrote a cluster of {} that tolerates {}. Start each node on its host:\n",
-             counted(founders.size(), "node"), counted(voters - majority_of(voters), "failure"));
+  const std::string shards =
+      cluster.shards > 1U
+          ? fmt::format(", with {} shards of {} each,", *cluster.shards, counted(voters, "replica"))
+          : "";
+  print_line("Wrote a cluster of {}{} that tolerates {}. Start each node on its host:\n",
+             counted(founders.size(), "node"), shards,
+             counted(voters - majority_of(voters), "failure"));
   for (NodeId id{1}; id.value <= founders.size(); ++id.value) {
     print_line("  ikada serve {}    # {}", for_shell(node_folder(cluster.folder, id)),
                to_string(founders[id.value - 1]));
   }
   print_line("\n{}\nThen:\n\n  {}\n  ikada status",
-             cluster.heritage.fill ? "The cluster serves once a majority of its nodes has started."
+             cluster.heritage.fill ? "A shard serves once a majority of its nodes has started."
                                    : "The cluster forms once all its nodes have started; from then "
                                      "on a majority is enough.",
              export_line(cluster.folder));

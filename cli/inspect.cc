@@ -9,6 +9,7 @@
 #include "cli/rescue.h"
 #include "cli/text.h"
 #include "rescue/examination.h"
+#include "rescue/holdings.h"
 #include "storage/rows.h"
 
 namespace ikada::cli {
@@ -72,9 +73,11 @@ void print_key(const protocol::Row& row) {
              escaped(storage::TreeKey::user_part(row.key)), row.version.value, row.value.size());
 }
 
-Facts all_facts(const dataplane::NodeSettings& node, const StoppedReplica& replica,
+Facts all_facts(const dataplane::NodeSettings& node, ShardId shard, const StoppedReplica& replica,
                 const rescue::Examination& found) {
-  Facts facts{{"cluster", to_hex(node.cluster.value)}, {"node", uint64_t{node.id.value}}};
+  Facts facts{{"cluster", to_hex(node.cluster.value)},
+              {"node", uint64_t{node.id.value}},
+              {"shard", uint64_t{shard.value}}};
   if (replica.log() != nullptr) {
     add(facts, file_facts("log", replica.log_file(), wal::kFormat));
     add(facts, log_facts(*replica.log()));
@@ -88,11 +91,14 @@ Facts all_facts(const dataplane::NodeSettings& node, const StoppedReplica& repli
   return facts;
 }
 
-}  // namespace
+struct Verdict {
+  std::vector<std::string> damage;
+  std::vector<ShardId> disjointed;  // whose log does not go on from the checkpoint
+};
 
-void inspect(const RescueOptions& options, bool json) {
-  const dataplane::NodeSettings node = read_node_settings(options.folders.front());
-  StoppedReplica replica(node);
+void inspect_replica(const dataplane::NodeSettings& node, ShardId shard,
+                     const RescueOptions& options, bool json, Verdict& verdict) {
+  StoppedReplica replica(node, shard);
   if (options.entries && replica.log() != nullptr) replica.for_each_entry(print_entry);
   const rescue::Examination found = [&] {
     Progress progress(!options.keys);
@@ -101,14 +107,46 @@ void inspect(const RescueOptions& options, bool json) {
       options.keys ? print_key(row) : progress.show(++rows);
     });
   }();
-  if (!options.entries && !options.keys) print_facts(all_facts(node, replica, found), json);
-  if (!found.damage.empty()) {
-    throw Failure(Exit::kNo, fmt::format("{}", fmt::join(found.damage, "; ")));
+  if (!options.entries && !options.keys) print_facts(all_facts(node, shard, replica, found), json);
+  std::ranges::copy(found.damage, std::back_inserter(verdict.damage));
+  if (!replica.joins_up()) verdict.disjointed.push_back(shard);
+}
+
+std::vector<ShardId> shards_to_inspect(const dataplane::NodeSettings& node,
+                                       const RescueOptions& options) {
+  std::vector<ShardId> shards = rescue::shards_held_by(node);
+  if (options.shard) {
+    std::erase_if(shards, [&](ShardId shard) { return shard.value != *options.shard; });
+    if (shards.empty()) refuse(fmt::format("this node holds no shard {}", *options.shard));
   }
-  notice("{}", replica.joins_up()
-                   ? "No damage was found."
-                   : "No damage was found, but the log and the checkpoint do not join up. The node "
-                     "needs its peers to catch up.");
+  if (options.entries && shards.size() > 1) {
+    refuse("each shard has a log of its own; give --shard for one of " + shards_text(shards));
+  }
+  return shards;
+}
+
+}  // namespace
+
+void inspect(const RescueOptions& options, bool json) {
+  const dataplane::NodeSettings node = read_node_settings(options.folders.front());
+  const std::vector<ShardId> shards = shards_to_inspect(node, options);
+  if (shards.empty()) {
+    return notice("Node {} has no files: it has never started, or holds no replica.",
+                  node.id.value);
+  }
+  Verdict verdict;
+  for (const ShardId shard : shards) {
+    if (shard != shards.front() && !json && !options.keys) print_line("");
+    inspect_replica(node, shard, options, json, verdict);
+  }
+  if (!verdict.damage.empty()) {
+    throw Failure(Exit::kNo, fmt::format("{}", fmt::join(verdict.damage, "; ")));
+  }
+  if (verdict.disjointed.empty()) return notice("No damage was found.");
+  notice(
+      "No damage was found, but the log and the checkpoint of {} do not join up. The node needs "
+      "its peers to catch up.",
+      shards_text(verdict.disjointed));
 }
 
 }  // namespace ikada::cli

@@ -93,6 +93,29 @@ Json describe_unreachable() {
   return {{"role", "unreachable"}, {"term", nullptr}, {"commit", nullptr}, {"applied", nullptr}};
 }
 
+Json describe(const Survey& survey, const std::vector<Member>& members) {
+  Json shard{{"id", survey.id().value},
+             {"leader", leader_of(survey)},
+             {"tolerated_failures", survey.tolerated_failures()},
+             {"summary", summary_of(survey, "shard")},
+             {"problems", problems_in(survey, members)},
+             {"replicas", Json::array()}};
+  for (const Member& member : members) {
+    const protocol::ReplicaStatus* status = survey.of(member);
+    Json replica = describe(member);
+    replica.update(status != nullptr ? describe(*status) : describe_unreachable());
+    if (const auto behind = entries_behind(survey, member)) replica["behind"] = *behind;
+    shard["replicas"].push_back(std::move(replica));
+  }
+  return shard;
+}
+
+Json numbers_of(const std::vector<ShardId>& shards) {
+  Json numbers = Json::array();
+  for (const ShardId shard : shards) numbers.push_back(shard.value);
+  return numbers;
+}
+
 }  // namespace
 
 void print_write_json(uint64_t version, std::optional<int64_t> sum) {
@@ -127,45 +150,60 @@ void print_findings_json(const std::vector<doctor::Finding>& findings) {
 
 void print_load_json(uint64_t rows) { print({{"rows", rows}}); }
 
-Json describe_shard(ShardId id, const Survey& survey, const std::vector<Member>& members) {
-  Json shard{{"id", id.value},
-             {"leader", leader_of(survey)},
-             {"tolerated_failures", survey.tolerated_failures()},
-             {"summary", summary_of(survey)},
-             {"problems", problems_in(survey, members)},
-             {"replicas", Json::array()}};
-  for (const Member& member : members) {
-    const protocol::ReplicaStatus* status = survey.of(member);
-    Json replica = describe(member);
-    replica.update(status != nullptr ? describe(*status) : describe_unreachable());
-    if (const auto behind = entries_behind(survey, member)) replica["behind"] = *behind;
-    shard["replicas"].push_back(std::move(replica));
+Json describe_cluster(const ClusterSurvey& survey, const std::vector<Member>& named) {
+  Json shards = Json::array();
+  for (const Survey& shard : survey.shards()) {
+    shards.push_back(describe(shard, members_of(shard, named)));
   }
-  return shard;
+  return {{"shards", std::move(shards)},
+          {"summary", summary_of(survey)},
+          {"problems", problems_in(survey, named)}};
 }
 
-void print_status_json(const Survey& survey, const std::vector<Member>& members) {
-  print({{"shards", Json::array({describe_shard({}, survey, members)})}});
+void print_status_json(const ClusterSurvey& survey, const std::vector<Member>& named) {
+  print(describe_cluster(survey, named));
 }
 
-void print_members_json(const Survey& survey) {
+void print_shards_json(std::span<const Survey> shards) {
+  Json all = Json::array();
+  for (const Survey& shard : shards) all.push_back(describe(shard, shard.membership().members));
+  print({{"shards", std::move(all)}});
+}
+
+void print_members_json(const ClusterSurvey& survey) {
   Json members = Json::array();
-  for (const Member& member : survey.membership().members) members.push_back(describe(member));
-  print({{"leader", leader_of(survey)}, {"members", members}});
+  for (const auto& [member, shards, leads] : survey.nodes()) {
+    members.push_back(describe(member));
+    members.back().update({{"shards", numbers_of(shards)}, {"leads", numbers_of(leads)}});
+  }
+  print({{"leader", survey.sharded() ? Json() : leader_of(survey.shards().front())},
+         {"members", members}});
 }
 
-void print_comparison_json(const Comparison& comparison) {
-  Json replicas = Json::array();
-  for (const auto& [node, digest] : comparison.digests) {
-    Json replica{{"node", node.value}, {"compared", digest.has_value()}};
-    if (digest) {
-      replica.update(
-          {{"index", digest->index.value}, {"keys", digest->keys}, {"hash", to_hex(digest->hash)}});
-    }
-    replicas.push_back(std::move(replica));
+void print_moves_json(const std::vector<Move>& moves) {
+  const auto node = [](NodeId id) { return id ? Json(id.value) : Json(); };
+  Json all = Json::array();
+  for (const auto& [shard, from, to] : moves) {
+    all.push_back({{"shard", shard.value}, {"from", node(from)}, {"to", node(to)}});
   }
-  print({{"differ", comparison.differs()},
-         {"complete", comparison.complete()},
+  print({{"moves", std::move(all)}});
+}
+
+void print_comparisons_json(const std::vector<Comparison>& by_shard) {
+  Json replicas = Json::array();
+  for (size_t shard = 0; shard < by_shard.size(); ++shard) {
+    for (const auto& [node, digest] : by_shard[shard].digests) {
+      Json replica{{"shard", shard}, {"node", node.value}, {"compared", digest.has_value()}};
+      if (digest) {
+        replica.update({{"index", digest->index.value},
+                        {"keys", digest->keys},
+                        {"hash", to_hex(digest->hash)}});
+      }
+      replicas.push_back(std::move(replica));
+    }
+  }
+  print({{"differ", std::ranges::any_of(by_shard, &Comparison::differs)},
+         {"complete", std::ranges::all_of(by_shard, &Comparison::complete)},
          {"replicas", replicas}});
 }
 

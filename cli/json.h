@@ -5,10 +5,11 @@
 #include <ikada/client.h>
 
 #include <array>
+#include <span>
 
+#include "cli/cluster_survey.h"
 #include "cli/comparison.h"
 #include "cli/doctor/examination.h"
-#include "cli/survey.h"
 
 namespace ikada::cli {
 
@@ -22,8 +23,10 @@ void print_pair_json(std::string_view key, std::string_view value);
 void print_txn_json(const Result& result, const std::vector<StepKind>& branch);
 void print_findings_json(const std::vector<doctor::Finding>& findings);
 void print_load_json(uint64_t rows);
-void print_status_json(const Survey& survey, const std::vector<Member>& members);
-void print_members_json(const Survey& survey);
-void print_comparison_json(const Comparison& comparison);
+void print_status_json(const ClusterSurvey& survey, const std::vector<Member>& named);
+void print_shards_json(std::span<const Survey> shards);
+void print_members_json(const ClusterSurvey& survey);
+void print_moves_json(const std::vector<Move>& moves);
+void print_comparisons_json(const std::vector<Comparison>& by_shard);
 
 }  // namespace ikada::cli

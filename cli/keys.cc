@@ -109,9 +109,7 @@ void client_config(const ClientOptions& options, bool read_only) {
   const ClientSettings settings = options.settings();
   const link::Key key =
       key_for(read_only ? Authority::kReadOnly : Authority::kReadWrite, options, settings);
-  const Survey survey = Cluster(settings).survey_with_leader();
-  std::vector<Address> nodes;
-  for (const Member& member : survey.membership().members) nodes.push_back(member.address);
+  const std::vector<Address> nodes = Cluster(settings).survey_all_with_any_leader().addresses();
   fmt::print("{}",
              client_text({settings.cluster}, key, nodes, client::read_client_file(options.config)));
 }

@@ -19,6 +19,10 @@ struct Arguments {
   std::string value;
   std::string address;
   NodeId node;
+  NodeId other_node;
+  std::optional<size_t> shard;
+  std::optional<std::string> sought_key;
+  bool dry_run = false;
   std::string role;
   bool read_only = false;
   bool raw = false;
@@ -33,6 +37,7 @@ struct Arguments {
 };
 
 const CLI::Range kNodeIds(1U, std::numeric_limits<uint32_t>::max());
+const CLI::Range kShardNumbers(size_t{0}, kMaxShards - 1);
 const CLI::Validator kNotEmpty(
     [](const std::string& word) { return word.empty() ? "must not be empty" : ""; }, "");
 
@@ -72,9 +77,24 @@ void add_node_flags(CLI::App& command, NodeFlags& flags, bool cluster_wide_too) 
   }
 }
 
+// The cluster checks them against its nodes, and says why they are impossible.
+void add_counts(CLI::App& command, NewCluster& cluster) {
+  const CLI::Validator unsigned_number(
+      [](const std::string& word) { return parse_integer(word) >= 0 ? "" : "must be a count"; },
+      "");
+  command
+      .add_option("--shards", cluster.shards,
+                  fmt::format("How many shards, from 1 to {}", kMaxShards))
+      ->check(unsigned_number);
+  command
+      .add_option("--replicas", cluster.replicas,
+                  "Voters of each shard: one on every node unless given")
+      ->check(unsigned_number);
+}
+
 void add_cluster_options(CLI::App& command, NewCluster& cluster) {
   command.add_option("DIR", cluster.folder, "The cluster's folder")->required()->check(kNotEmpty);
-  command.add_option("--shards", cluster.shards, "How many shards, from 1 to 64");
+  add_counts(command, cluster);
   add_node_flags(command, cluster.flags, true);
 }
 
@@ -89,8 +109,6 @@ void add_node_commands(CLI::App& app, NewCluster& cluster) {
   CLI::App* command = app.add_subcommand("init", "Write the folders of a new cluster");
   add_cluster_options(*command, cluster);
   add_addresses(*command, cluster);
-  command->add_option("--replicas", cluster.replicas,
-                      "Voters of each shard; by default one on every node");
   command->callback([&] { init(cluster); });
 
   command = app.add_subcommand("serve", "Run one node in the foreground");
@@ -100,7 +118,7 @@ void add_node_commands(CLI::App& app, NewCluster& cluster) {
   command = app.add_subcommand("dev", "Run a whole cluster on this machine, until Ctrl-C");
   add_cluster_options(*command, cluster);
   command->add_option("--nodes", cluster.nodes, "How many nodes: 3 unless given")
-      ->check(CLI::Range(size_t{1}, kMaxVoters));
+      ->check(CLI::Range(size_t{1}, kMaxNodes));
   command->add_option("--port", cluster.port, "Their UDP port: 7400 unless given")
       ->check(CLI::Range(1, 65'535));
   command->add_flag("--dpdk", cluster.virtual_network, "Use DPDK on a virtual network, as root");
@@ -194,10 +212,8 @@ void add_read_commands(CLI::App& app, Arguments& args) {
       ->type_name("N");
 }
 
-CLI::App* with_node(CLI::App* command, NodeId& node) {
-  command->add_option("NODE", node.value, "A node's id")
-      ->required()
-      ->check(kNodeIds.description(""));
+CLI::App* with_node(CLI::App* command, NodeId& node, const char* name = "NODE") {
+  command->add_option(name, node.value, "A node's id")->required()->check(kNodeIds.description(""));
   return command;
 }
 
@@ -226,6 +242,27 @@ void add_member_commands(CLI::App& app, Arguments& args) {
       ->required();
 }
 
+void add_shard_commands(CLI::App& app, Arguments& args) {
+  CLI::App& shard =
+      *add_client_command(app, "shard", "List the shards and move their replicas", {});
+  shard.require_subcommand(1);
+  const auto list = [&] { list_shards(args.client, args.sought_key); };
+  add_client_command(shard, "list", "Print who leads and holds each shard", list)
+      ->add_option_function<std::string>(
+          "--key", [&](const std::string& key) { args.sought_key = key; }, "Only this key's shard");
+
+  const auto move = [&] { move_shard(args.client, *args.shard, args.node, args.other_node); };
+  CLI::App* mover = add_client_command(shard, "move", "Move one replica to another node", move);
+  mover->add_option("SHARD", args.shard, "A shard's number")->required()->check(kShardNumbers);
+  with_node(with_node(mover, args.node, "FROM"), args.other_node, "TO");
+
+  const auto level = [&] { rebalance(args.client, args.cluster.replicas, args.dry_run); };
+  CLI::App* leveller = add_client_command(shard, "rebalance", "Spread the replicas evenly", level);
+  leveller->add_option("--replicas", args.cluster.replicas, "Also change the voters of each shard")
+      ->check(CLI::Range(size_t{1}, kMaxVoters));
+  leveller->add_flag("--dry-run", args.dry_run, "Only print the moves");
+}
+
 void add_key_commands(CLI::App& app, Arguments& args) {
   add_client_command(app, "client-config", "Print current settings for a client", [&] {
     client_config(args.client, args.read_only);
@@ -249,12 +286,15 @@ void add_admin_commands(CLI::App& app, Arguments& args) {
   add_client_command(app, "verify", "Compare the replicas' contents", [&] { verify(args.client); });
   add_client_command(app, "sql-url", "Print a URL for psql", [&] { sql_url(args.client); });
   add_member_commands(app, args);
+  add_shard_commands(app, args);
   add_key_commands(app, args);
 
   CLI::App& leader = *add_client_command(app, "leader", "Choose the leader", {});
   leader.require_subcommand(1);
-  const auto transfer = [&] { transfer_leadership(args.client, args.node); };
-  with_node(add_client_command(leader, "transfer", "Make a node the leader", transfer), args.node);
+  const auto transfer = [&] { transfer_leadership(args.client, args.node, args.shard); };
+  with_node(add_client_command(leader, "transfer", "Make a node the leader", transfer), args.node)
+      ->add_option("--shard", args.shard, "Of this shard, and not of all in which it votes")
+      ->check(kShardNumbers);
 }
 
 void add_rescue_commands(CLI::App& app, Arguments& args) {
@@ -283,11 +323,13 @@ void add_rescue_commands(CLI::App& app, Arguments& args) {
       ->check(kNotEmpty);
   add_addresses(*command, args.cluster, "one at each survivor's address");
   command->add_flag("--yes", options.yes, "Do not ask");
+  add_counts(*command, args.cluster);
   add_node_flags(*command, args.cluster.flags, true);
   command->callback([&] { recover(options, args.cluster); });
 
   command = app.add_subcommand("inspect", "Print and check a stopped node's files");
   command->add_option("FOLDER", options.folders, "The node's folder")->required()->expected(1);
+  command->add_option("--shard", options.shard, "Only this shard's")->check(kShardNumbers);
   CLI::Option* entries = command->add_flag("--entries", options.entries, "List the log's entries");
   CLI::Option* keys = command->add_flag("--keys", options.keys, "List the checkpoint's keys");
   command->add_flag("--json", args.client.json, "Print JSON")

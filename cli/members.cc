@@ -6,6 +6,7 @@
 #include "cli/exit.h"
 #include "cli/folders.h"
 #include "cli/json.h"
+#include "cli/mover.h"
 #include "cli/text.h"
 #include "client/settings_file.h"
 
@@ -16,48 +17,64 @@ namespace {
   refuse(fmt::format("node {} is not a member; see `ikada member list`", node.value));
 }
 
-void print_members(const ClientOptions& options, const Survey& survey) {
+void print_members(const ClientOptions& options, const ClusterSurvey& survey) {
   if (options.json) return print_members_json(survey);
-  std::vector<std::vector<std::string>> rows{{"NODE", "ADDRESS", "SEAT"}};
-  for (const Member& member : survey.membership().members) {
-    const bool leads = survey.has_leader() && survey.leader().node == member.id;
-    rows.push_back({std::to_string(member.id.value), to_string(member.address),
-                    std::string(name_of(member.seat)), leads ? "leader" : ""});
+  Table table{{"NODE", "ADDRESS", "SEAT"}};
+  if (survey.sharded()) table.front().insert(table.front().end(), {"SHARDS", "LEADS"});
+  for (const auto& [member, shards, leads] : survey.nodes()) {
+    table.push_back({std::to_string(member.id.value), to_string(member.address),
+                     std::string(name_of(member.seat))});
+    if (survey.sharded()) {
+      table.back().push_back(std::to_string(shards.size()));
+      table.back().push_back(std::to_string(leads.size()));
+    } else if (!leads.empty()) {
+      table.back().emplace_back("leader");
+    }
   }
-  print_table(rows);
+  print_table(table);
 }
 
 // Changing the address only once the node answers there means that a typing mistake cannot cut a
 // voter off.
-void await_arrival(const ClientOptions& options, Cluster& cluster, const Member& member,
+void await_arrival(const ClientOptions& options, Cluster& cluster, const ClusterSurvey::Node& node,
                    Address address) {
-  const auto arrived = [&](const Survey& survey) {
-    return survey.at(address) != nullptr && speaks_for(*survey.at(address), member);
+  const NodeId id = node.member.id;
+  const auto arrived = [&] {
+    const Survey survey = cluster.survey(node.shards.front());
+    const Member* member = survey.membership().find(id);
+    const protocol::ReplicaStatus* status = survey.at(address);
+    return member != nullptr && status != nullptr && speaks_for(*status, *member);
   };
-  if (arrived(cluster.survey())) return;
+  if (arrived()) return;
   notice("Stop node {}, set address = \"{}\" in its node.toml, and start it there. Waiting...",
-         member.id.value, to_string(address));
-  if (!cluster.await(options.patient_deadline(), arrived)) {
-    throw Failure(Exit::kUnavailable, fmt::format("node {} did not answer at {} in time",
-                                                  member.id.value, to_string(address)));
+         id.value, to_string(address));
+  if (!repeat_until(options.patient_deadline(), arrived)) {
+    throw Failure(Exit::kUnavailable, fmt::format("node {} did not answer at {} in time", id.value,
+                                                  to_string(address)));
   }
 }
 
 }  // namespace
 
-const Member& member_of(const Survey& survey, NodeId node) {
-  const Member* member = survey.membership().find(node);
+const ClusterSurvey::Node& member_of(const ClusterSurvey& survey, NodeId node) {
+  const ClusterSurvey::Node* member = survey.find(node);
   if (member == nullptr) refuse_stranger(node);
   return *member;
 }
 
-void check_ever_a_member(const Survey& survey, NodeId node) {
-  if (node > survey.membership().newest_id) refuse_stranger(node);
+void check_ever_a_member(const ClusterSurvey& survey, NodeId node) {
+  if (node > survey.newest_id()) refuse_stranger(node);
 }
 
-const Member* member_at(const Survey& survey, Address address, NodeId except) {
-  for (const Member& member : survey.membership().members) {
-    if (member.address == address && member.id != except) return &member;
+ShardId shard_numbered(const ClusterSurvey& survey, size_t number) {
+  if (number < survey.shards().size()) return survey.shards()[number].id();
+  refuse(fmt::format("there is no shard {}: the cluster has {}, numbered from 0", number,
+                     counted(survey.shards().size(), "shard")));
+}
+
+const Member* member_at(const ClusterSurvey& survey, Address address, NodeId except) {
+  for (const ClusterSurvey::Node& node : survey.nodes()) {
+    if (node.member.address == address && node.member.id != except) return &node.member;
   }
   return nullptr;
 }
@@ -69,17 +86,39 @@ void refuse_taken_address(const Member& owner) {
                   to_string(owner.address), owner.id.value));
 }
 
+std::vector<Move> plan_for(const ClusterSurvey& survey, const NodeSet& takers, size_t voters) {
+  std::vector<Move> moves;
+  Layout layout = survey.layout();
+  for (const Survey& shard : survey.shards()) {
+    Holders& holders = layout[shard.id().value];
+    for (const auto& [address, status] : shard.answers()) {
+      if (status.condition != protocol::Condition::kFailed) continue;
+      if (holders.voters.erase(status.node) + holders.learners.erase(status.node) == 0) continue;
+      moves.push_back({shard.id(), status.node, {}});
+    }
+    std::erase_if(holders.learners, [&](NodeId node) {
+      return survey.is_standing_learner(node) && !takers.contains(node);
+    });
+  }
+  std::ranges::copy(plan_rebalance(layout, takers, voters), std::back_inserter(moves));
+  return moves;
+}
+
 void report_members(const ClientOptions& options, Cluster& cluster) {
-  const Survey survey = cluster.survey();
+  const ClusterSurvey survey = cluster.survey_all();
   print_members(options, survey);
   flush_output();
+  if (survey.nodes().empty()) return;
 
-  const std::vector<Member>& members = survey.membership().members;
-  if (members.empty()) return;
-  advise_on_voters(std::ranges::count_if(members, &Member::votes));
-  std::vector<Address> addresses(members.size());
-  std::ranges::transform(members, addresses.begin(), &Member::address);
-  if (!std::ranges::is_permutation(addresses, cluster.admin().configured_nodes())) {
+  const auto voters = [](const Holders& shard) { return shard.voters.size(); };
+  const size_t fewest = voters(std::ranges::min(survey.layout(), {}, voters));
+  advise_on_voters(fewest);
+  if (fewest < survey.replicas()) {
+    notice("Note: some shards have {} voters, and others {}. `ikada shard rebalance` evens that.",
+           fewest, survey.replicas());
+  }
+  const std::vector<Address> addresses = survey.addresses();
+  if (!std::ranges::is_permutation(addresses, cluster.configured_nodes())) {
     notice(
         "Clients find the cluster while any node in their settings is a member. Update "
         "client.toml and admin.toml:\n\n  {}",
@@ -88,15 +127,21 @@ void report_members(const ClientOptions& options, Cluster& cluster) {
 }
 
 void list_members(const ClientOptions& options) {
-  print_members(options, Cluster(options.settings()).survey_with_leader());
+  print_members(options, Cluster(options.settings()).survey_all_with_any_leader());
 }
 
 void remove_member(const ClientOptions& options, NodeId node) {
   Cluster cluster(options.admin_settings());
-  check_ever_a_member(cluster.survey_with_leader(), node);
-  cluster.change_members([&](std::vector<Member>& members) {
-    std::erase_if(members, [&](const Member& member) { return member.id == node; });
-  });
+  const ClusterSurvey survey = cluster.survey_all_with_leaders();
+  check_ever_a_member(survey, node);
+  NodeSet takers = survey.takers();
+  takers.merge(survey.spare_nodes());
+  Mover(cluster, survey, options.patient_deadline())
+      .carry_out(plan_drain(survey.layout(), node, takers));
+  // An earlier run may have left a shard between the two steps of its change.
+  for (const Survey& shard : survey.shards()) {
+    if (!shard.settled()) cluster.change_members(shard.id(), [](std::vector<Member>&) {});
+  }
   notice("Node {} is no longer a member. It can be stopped, and its folder deleted.", node.value);
   report_members(options, cluster);
 }
@@ -105,34 +150,37 @@ void move_member(const ClientOptions& options, NodeId node, const std::string& a
   const Address target = client::node_address({address, "ADDRESS"});
   Cluster cluster(options.admin_settings());
   cluster.watch(target);
-  const Survey survey = cluster.survey_with_leader();
+  const ClusterSurvey survey = cluster.survey_all_with_leaders();
   if (const Member* owner = member_at(survey, target, node)) refuse_taken_address(*owner);
 
-  await_arrival(options, cluster, member_of(survey, node), target);
-  cluster.change_members([&](std::vector<Member>& members) {
-    for (Member& member : members) {
-      if (member.id == node) member.address = target;
-    }
-  });
+  const ClusterSurvey::Node& mover = member_of(survey, node);
+  await_arrival(options, cluster, mover, target);
+  for (const ShardId shard : mover.shards) {
+    cluster.change_members(shard, [&](std::vector<Member>& members) {
+      for (Member& member : members) {
+        if (member.id == node) member.address = target;
+      }
+    });
+  }
   report_members(options, cluster);
 }
 
-void transfer_leadership(const ClientOptions& options, NodeId node) {
+void transfer_leadership(const ClientOptions& options, NodeId node, std::optional<size_t> only) {
   Cluster cluster(options.admin_settings());
-  const Survey before = cluster.survey_with_leader();
-  const Member& member = member_of(before, node);
-  if (!member.votes()) refuse(fmt::format("node {} is a learner and cannot lead", node.value));
+  const ClusterSurvey before = cluster.survey_all_with_any_leader();
+  const auto& [member, held, leads] = member_of(before, node);
+  std::vector<ShardId> shards = only ? std::vector{shard_numbered(before, *only)} : held;
+  std::erase_if(shards, [&](ShardId shard) { return !before[shard].membership().is_voter(node); });
+  if (shards.empty()) {
+    refuse(fmt::format("node {} {} and cannot lead", node.value,
+                       member.votes() ? "has no vote in that shard" : "is a learner"));
+  }
   // The leader takes no writes while it hands over, so it is not asked to try in vain.
-  if (before.of(member) == nullptr && cluster.survey().of(member) == nullptr) {
+  if (!before.answers(member) && !cluster.survey_all().answers(member)) {
     throw Failure(Exit::kUnavailable, fmt::format("node {} does not answer", node.value));
   }
-  cluster.change([&](const Survey& survey) { return survey.leader().node == node; },
-                 [&](const Survey& survey) {
-                   return cluster.admin().transfer_leadership(survey.leader_address(),
-                                                              survey.leader().term, node,
-                                                              Cluster::kAnswerPatience);
-                 });
-  print_members(options, cluster.survey());
+  for (const ShardId shard : shards) cluster.transfer_leadership(shard, node);
+  print_members(options, cluster.survey_all());
 }
 
 }  // namespace ikada::cli

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the commands that change a cluster's members have in common.
+// What the commands that change a cluster's members and shards have in common.
 
 #include "cli/cluster.h"
 #include "cli/commands.h"
@@ -8,15 +8,22 @@
 namespace ikada::cli {
 
 // Refuses an id that is not a member's.
-const Member& member_of(const Survey& survey, NodeId node);
+const ClusterSurvey::Node& member_of(const ClusterSurvey& survey, NodeId node);
 
 // Also takes an id that was a member's once, which is what the repeat of a command finds.
-void check_ever_a_member(const Survey& survey, NodeId node);
+void check_ever_a_member(const ClusterSurvey& survey, NodeId node);
+
+// Refuses a number that is not a shard's.
+ShardId shard_numbered(const ClusterSurvey& survey, size_t number);
 
 // The member at `address`, other than `except`.
-const Member* member_at(const Survey& survey, Address address, NodeId except);
+const Member* member_at(const ClusterSurvey& survey, Address address, NodeId except);
 
 [[noreturn]] void refuse_taken_address(const Member& owner);
+
+// The moves that give each shard `voters` voters and level `takers`. Standing learners stay,
+// unless they are among those. A replica that has failed is dropped first, and so made anew.
+std::vector<Move> plan_for(const ClusterSurvey& survey, const NodeSet& takers, size_t voters);
 
 // Prints the members after a change, and what the operator may want to do about them.
 void report_members(const ClientOptions& options, Cluster& cluster);

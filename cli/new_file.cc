@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 #include "base/error.h"
-#include "base/io/descriptor.h"
+#include "base/io/sync_folder.h"
 #include "cli/exit.h"
 
 namespace ikada::cli {
@@ -31,8 +31,9 @@ void check_written(bool written, const fs::path& path) {
 }
 
 void sync_name(const fs::path& path) {
-  const Descriptor folder(open(path.parent_path().c_str(), O_RDONLY | O_CLOEXEC));
-  check_written(fsync(folder.get()) == 0, path);
+  if (const Expected<> synced = sync_folder(path.parent_path()); !synced) {
+    refuse(synced.error().message);
+  }
 }
 
 void refuse_if_exists(const fs::path& path) {

@@ -70,8 +70,10 @@ std::optional<int> Process::wait(Duration patience) {
 }
 
 const std::atomic<bool>& catch_stop_signals() {
-  for (const int number : {SIGINT, SIGTERM})
-    std::signal(number, [](int) { stop_requested = true; });
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+    const auto before = std::signal(number, [](int) { stop_requested = true; });
+    if (number == SIGHUP && before == SIG_IGN) std::signal(number, SIG_IGN);  // as under nohup
+  }
   return stop_requested;
 }
 

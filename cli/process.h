@@ -40,7 +40,7 @@ class Process {
   std::optional<int> status_;
 };
 
-// From now on, SIGINT and SIGTERM set the returned flag instead of ending this process.
+// From now on, SIGINT, SIGTERM and SIGHUP set the returned flag instead of ending this process.
 const std::atomic<bool>& catch_stop_signals();
 
 }  // namespace ikada::cli

@@ -9,6 +9,7 @@ namespace ikada::cli {
 struct RescueOptions {
   std::string file;                            // a backup, or "-"
   std::vector<std::filesystem::path> folders;  // of stopped nodes
+  std::optional<size_t> shard;
   bool check = false;
   bool overwrite = false;
   bool yes = false;

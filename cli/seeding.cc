@@ -41,19 +41,21 @@ void Seeding::keep_inside(dataplane::NodeSettings& node, fs::path& folder, const
       absolute(folder_of(node)).lexically_normal());
   if (*way.begin() != "..") return;
   moves_.push_back(fmt::format("Before node {} starts, move {} into {} on its host.", node.id.value,
-                               for_shell(node.data_folder / file), for_shell(folder)));
+                               for_shell(node.data_folder / file) + (node.shards > 1 ? "*" : ""),
+                               for_shell(folder)));
   folder = node.data_folder;
 }
 
-void Seeding::begin(Version version, uint64_t ticks, uint64_t unix_seconds) {
+void Seeding::begin(const std::vector<protocol::BackupState>& old, uint64_t unix_seconds) {
+  const Version version = std::ranges::max(old, {}, &protocol::BackupState::version).version;
   version_ = rescue::fresh_version(version, std::chrono::seconds(unix_seconds),
                                    std::chrono::system_clock::now().time_since_epoch());
-  seeder_.emplace(nodes_, version_, ticks);
+  seeder_.emplace(nodes_, old, version_);
 }
 
-void Seeding::add(Bytes rows) {
+void Seeding::add(ShardId from, Bytes rows) {
   heed_signals();
-  seeder_->add(rows);
+  seeder_->add(from, rows);
 }
 
 void Seeding::finish() {

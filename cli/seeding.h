@@ -14,15 +14,16 @@ class Seeding {
   // A place for files that have no name.
   const std::filesystem::path& scratch_folder() const { return own_.of_nodes.front(); }
 
-  // Takes the old cluster's last known version, its ticks, and a time at which it was running.
-  void begin(Version version, uint64_t ticks, uint64_t unix_seconds);
-  void add(Bytes rows);
+  // Takes the last known state of each old shard, and a time at which the old cluster was running.
+  void begin(const std::vector<protocol::BackupState>& old, uint64_t unix_seconds);
+  void add(ShardId from, Bytes rows);
   void finish();
 
-  // Throws a Failure once SIGINT or SIGTERM has come.
+  // Throws a Failure once a signal to stop has come.
   void heed_signals() const;
 
-  uint64_t rows() { return seeder_->rows(); }
+  uint64_t rows() const { return seeder_->rows(); }
+  bool has_repeats() const { return seeder_->has_repeats(); }
 
  private:
   // Those that were made here, and so are safe to remove.

@@ -21,14 +21,14 @@ link::Key admin_key(const ClientOptions& options, const ClientSettings& settings
 }
 
 // No leader is needed, since stale reads work without one.
-Survey survey_with_answer(const ClientSettings& settings, NodeId from) {
-  Survey found({});
-  const auto is_wanted = [&](const auto& answer) { return !from || answer.second.node == from; };
-  const bool answered =
-      Cluster(settings).await(Instant::clock::now() + settings.timeout, [&](const Survey& survey) {
-        found = survey;
-        return std::ranges::any_of(survey.answers(), is_wanted);
-      });
+ClusterSurvey survey_with_answer(const ClientSettings& settings, NodeId from) {
+  Cluster cluster(settings);
+  ClusterSurvey found({});
+  const auto is_wanted = [&](const auto& answer) { return !from || answer.second.id == from; };
+  const bool answered = repeat_until(Instant::clock::now() + settings.timeout, [&] {
+    found = cluster.survey_all();
+    return std::ranges::any_of(found.answers(), is_wanted);
+  });
   if (answered) return found;
   throw Failure(Exit::kUnavailable, found.answers().empty()
                                         ? std::string(link::kNoAnswer)
@@ -37,12 +37,13 @@ Survey survey_with_answer(const ClientSettings& settings, NodeId from) {
 
 // Nodes on different machines may report the same loopback address. If some can be reached from
 // anywhere, the others are left out.
-std::set<Address> sql_addresses(const Survey& survey, NodeId from) {
+std::set<Address> sql_addresses(const ClusterSurvey& survey, NodeId from) {
   std::set<Address> local;
   std::set<Address> open;
-  for (const auto& [node, status] : survey.answers()) {
-    Expected<Address> sql = parse_address(status.setup.sql);
-    if (!sql || (from && status.node != from)) continue;
+  for (const auto& [node, facts] : survey.answers()) {
+    const protocol::Setup* setup = survey.setup_of({facts.id, node});
+    Expected<Address> sql = parse_address(setup != nullptr ? setup->sql : "");
+    if (!sql || (from && facts.id != from)) continue;
     if (sql->ip == INADDR_ANY) sql->ip = node.ip;
     (is_loopback(sql->ip) ? local : open).insert(*sql);
   }

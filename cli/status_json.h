@@ -2,12 +2,12 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "cli/survey.h"
+#include "cli/cluster_survey.h"
 
 namespace ikada::cli {
 
-// One element of "shards", for `ikada status --json` and the status page alike.
-nlohmann::ordered_json describe_shard(ShardId id, const Survey& survey,
-                                      const std::vector<Member>& members);
+// For `ikada status --json` and the status page alike. `named` stand in for unknown members.
+nlohmann::ordered_json describe_cluster(const ClusterSurvey& survey,
+                                        const std::vector<Member>& named);
 
 }  // namespace ikada::cli

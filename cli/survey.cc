@@ -24,7 +24,8 @@ bool speaks_for(const ReplicaStatus& status, const Member& member) {
          (!member.incarnation || status.incarnation == member.incarnation);
 }
 
-Survey::Survey(Answers answers) : answers_(std::move(answers)) {
+Survey::Survey(Answers answers, ShardId id, Membership hearsay)
+    : id_(id), answers_(std::move(answers)), membership_(std::move(hearsay)) {
   for (const auto& [address, status] : answers_) {
     if (status.role == protocol::Role::kLeader && (!leader_ || status.term > leader().term)) {
       leader_ = address;

@@ -7,13 +7,15 @@
 
 namespace ikada::cli {
 
-// What the nodes said in one round of asking, and what follows from it.
+// What the nodes said of one shard in one round of asking, and what follows from it.
 class Survey {
  public:
-  using Answers = std::map<Address, protocol::ReplicaStatus>;
+  using Answers = std::map<Address, protocol::ReplicaStatus>;  // by base address
 
-  explicit Survey(Answers answers);
+  // `hearsay` is the membership that the nodes have told each other.
+  explicit Survey(Answers answers, ShardId id = {}, Membership hearsay = {});
 
+  ShardId id() const { return id_; }
   const Answers& answers() const { return answers_; }
 
   // The leader's, or without one the newest that any node knows. Empty if no node knows any.
@@ -34,7 +36,7 @@ class Survey {
   // Whether the cluster waits for some of its founders to start for the first time.
   bool founding() const;
 
-  // How many more voters may fail, whichever they are, before the cluster stops.
+  // How many more voters may fail, whichever they are, before the shard stops.
   size_t tolerated_failures() const;
 
   // For people: why there is no leader, and what to do about it.
@@ -43,6 +45,7 @@ class Survey {
  private:
   size_t spare_voters(bool (Member::*in_half)() const) const;
 
+  ShardId id_;
   Answers answers_;
   std::optional<Address> leader_;
   Membership membership_;

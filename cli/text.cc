@@ -33,7 +33,7 @@ void flush_output() {
 
 void write_notice(const std::string& line) { std::fputs((line + '\n').c_str(), stderr); }
 
-void print_table(const std::vector<std::vector<std::string>>& rows) {
+void print_table(const Table& rows) {
   std::vector<size_t> widths;
   for (const auto& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
@@ -83,6 +83,16 @@ std::string for_shell(const std::string& word) {
 
 std::string counted(size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string shards_text(const std::vector<ShardId>& ids) {
+  std::string text = ids.size() == 1 ? "shard" : "shards";
+  for (size_t first = 0, last = 0; first < ids.size(); first = ++last) {
+    while (last + 1 < ids.size() && ids[last + 1].value == ids[last].value + 1) ++last;
+    text += fmt::format("{} {}", first > 0 ? "," : "", ids[first].value);
+    if (last > first) text += fmt::format("-{}", ids[last].value);
+  }
+  return text;
 }
 
 std::string to_hex(uint64_t number) { return fmt::format("{:016x}", number); }

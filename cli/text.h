@@ -32,8 +32,10 @@ void notice(fmt::format_string<Args...> format, Args&&... args) {
   write_notice(fmt::format(format, std::forward<Args>(args)...));
 }
 
+using Table = std::vector<std::vector<std::string>>;
+
 // Aligns the columns. A row may end early.
-void print_table(const std::vector<std::vector<std::string>>& rows);
+void print_table(const Table& rows);
 
 std::optional<int64_t> parse_integer(std::string_view text);
 
@@ -45,6 +47,9 @@ std::string for_shell(const std::string& word);
 
 // Such as "1 node" and "2 nodes".
 std::string counted(size_t count, std::string_view noun);
+
+// Such as "shard 4" and "shards 0-2, 7". The ids are in rising order.
+std::string shards_text(const std::vector<ShardId>& ids);
 
 std::string to_hex(uint64_t number);
 

@@ -8,10 +8,13 @@ target_link_libraries(ikada_dataplane PUBLIC ikada_protocol ikada_raft ikada_sto
 
 add_subdirectory(dpdk)
 
-add_library(ikada_node node.cc node_files.cc node_log.cc node_network.cc worker_options.cc
-                       worker_thread.cc)
+# Apart from the node, since `init` checks the same sums and does not link DPDK.
+add_library(ikada_worker_options worker_options.cc)
+target_link_libraries(ikada_worker_options PRIVATE ikada_dataplane)
+
+add_library(ikada_node node.cc node_files.cc node_log.cc node_network.cc worker_thread.cc)
 target_compile_definitions(ikada_node PRIVATE IKADA_VERSION="${PROJECT_VERSION}")
-target_link_libraries(ikada_node PUBLIC ikada_base ikada_link
+target_link_libraries(ikada_node PUBLIC ikada_base ikada_link ikada_worker_options
                       PRIVATE ikada_dataplane ikada_dpdk ikada_fast_cipher ikada_uring
                               spdlog::spdlog)
 

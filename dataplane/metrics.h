@@ -67,6 +67,7 @@ struct Pulse {
 
 struct HeardPulse {
   Pulse pulse;
+  Address from;  // the node's base address
   Instant heard;
 };
 

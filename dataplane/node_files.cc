@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include "base/io/descriptor.h"
+#include "base/io/sync_folder.h"
 #include "dataplane/shards/shelf.h"
 
 namespace ikada::dataplane {
@@ -14,12 +14,6 @@ namespace fs = std::filesystem;
 const fs::path& folder_of(const NodeSettings& settings, Folder folder) {
   if (folder == Folder::kData) return settings.data_folder;
   return folder == Folder::kLog ? settings.log_folder : settings.pages_folder;
-}
-
-Expected<> sync_folder(const fs::path& folder) {
-  const Descriptor opened(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  if (opened.valid() && fsync(opened.get()) == 0) return {};
-  return fail("cannot write " + folder.string() + ": " + errno_text(errno));
 }
 
 }  // namespace

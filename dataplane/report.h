@@ -7,7 +7,6 @@ namespace ikada::dataplane {
 struct ShardReport {
   ShardId shard;
   Pulse own;
-  std::vector<HeardPulse> peers;
   ReplicaMetrics metrics;
 
   // These start over when damage makes the replica reopen.
@@ -22,6 +21,13 @@ struct ShardReport {
   uint64_t dirty_bytes = 0;
 };
 
+// What a worker has heard of a shard that is its to own, whether or not it holds a replica.
+struct ShardView {
+  ShardId shard;
+  Membership membership;  // committed, and perhaps old
+  std::vector<HeardPulse> peers;
+};
+
 // A copy of all that a worker knows of itself, taken between two turns. It holds no key or value.
 struct Report {
   Instant taken;
@@ -32,7 +38,9 @@ struct Report {
   uint64_t bytes_sent = 0;
   uint64_t datagrams_dropped = 0;
   Duration cpu_time{};
+  protocol::Setup setup;
   std::vector<ShardReport> shards;
+  std::vector<ShardView> views;
 };
 
 }  // namespace ikada::dataplane

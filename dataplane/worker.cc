@@ -121,6 +121,8 @@ void Worker::report(Report& report) const {
   report.bytes_received = port_.incoming().bytes;
   report.bytes_sent = port_.outgoing().bytes;
   report.datagrams_dropped = transport_.dropped();
+  report.setup = options_.replica.setup;
+  lookout_.report(report.views);
   report.shards.resize(tenants_.held().size());
   auto next = report.shards.begin();
   tenants_.held().for_each(
@@ -128,7 +130,7 @@ void Worker::report(Report& report) const {
 }
 
 void Worker::ask_for_pulses() {
-  for_replicas(tenants_.held(), [](Replica& replica) { replica.ask_for_pulses(); });
+  lookout_.ask();
   transport_.flush();
 }
 
@@ -169,7 +171,7 @@ bool Worker::receive(Address from, Authority sender, Bytes message, Instant now)
 bool Worker::handle(Address from, Authority sender, ShardId shard, const Message& message,
                     Instant now) {
   if (const auto* gossip = std::get_if<GossipMessage>(&message)) {
-    return gossip_.handle(from, shard, gossip->body.bytes, now);
+    return gossip_.handle(from, shard, gossip->body.bytes, lookout_, now);
   }
   if (const auto* ask = std::get_if<MapRequest>(&message)) {
     return courier_.send(from, Envelope{shard, atlas_.map(ask->id)}), true;

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "dataplane/shards/gossip.h"
-#include "dataplane/shards/tenants.h"
+#include "dataplane/shards/lookout.h"
 #include "protocol/link/sealed_port.h"
 
 namespace ikada::dataplane {
@@ -72,6 +71,7 @@ class Worker final : private protocol::Transport::Receiver {
   Agenda agenda_;
   Gossip gossip_;
   Tenants tenants_;
+  Lookout lookout_{options_, courier_, tenants_};
   ShardSet visited_;
   ShardSet led_;  // when it retired
   bool retiring_ = false;

@@ -22,14 +22,26 @@ struct Chunk {
   }
 };
 
+enum class BackupMode : uint8_t {
+  kLatest,  // holds every write that was acknowledged before it opened
+  kStale,   // what the replica has applied will do, so no majority is needed
+  kCut,     // as kLatest, and begins once no transaction across shards is half done here
+
+  // Asks for no chunk. It keeps an open transfer open. Before that it holds checkpoints back, so
+  // that a cut's can begin at once, and an AdminReply without a refusal says that none is under
+  // way.
+  kStandBy,
+  kLast = kStandBy,
+};
+
 // Asks for one chunk of a backup. Chunk 0 opens the transfer. The answer is a Chunk, or an
 // AdminReply under the transfer's number that says why there will be none.
 struct BackupRequest {
   uint64_t transfer = 0;
   uint64_t number = 0;
-  bool stale = false;  // what the replica has applied will do, so no majority is needed
+  BackupMode mode = BackupMode::kLatest;
 
-  static auto fields(auto& self) { return std::tie(self.transfer, self.number, self.stale); }
+  static auto fields(auto& self) { return std::tie(self.transfer, self.number, self.mode); }
 };
 
 // Lets go of a backup's checkpoint.

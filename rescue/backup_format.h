@@ -26,6 +26,7 @@ struct BackupHeader {
   ClusterId cluster;
   uint64_t unix_seconds = 0;
   std::vector<protocol::BackupState> shards;
+  bool one_moment = true;  // false if the shards were taken as they came, without a cut
 
   // The highest version and ticks of any shard, and the rows of all.
   protocol::BackupState latest() const {
@@ -38,7 +39,9 @@ struct BackupHeader {
   }
   uint64_t rows() const { return latest().rows; }
 
-  static auto fields(auto& self) { return std::tie(self.cluster, self.unix_seconds, self.shards); }
+  static auto fields(auto& self) {
+    return std::tie(self.cluster, self.unix_seconds, self.shards, self.one_moment);
+  }
 };
 
 // A shard's next rows, in key order. The blocks of different shards may alternate.

@@ -24,8 +24,8 @@ Expected<> BackupReader::read_header() {
   if (!record) return fail(record);
   const auto* header = std::get_if<BackupHeader>(&*record);
   const auto too_high = [](const auto& shard) { return shard.version > kMaxBackedUpVersion; };
-  if (header == nullptr || header->shards.empty() || header->unix_seconds > UINT32_MAX ||
-      std::ranges::any_of(header->shards, too_high)) {
+  if (header == nullptr || header->shards.empty() || header->shards.size() > kMaxShards ||
+      header->unix_seconds > UINT32_MAX || std::ranges::any_of(header->shards, too_high)) {
     return damaged();
   }
   header_ = *header;
@@ -68,8 +68,10 @@ Expected<> BackupReader::verify_checksums() {
   return for_each_block([](const RowBlock&) { return true; });
 }
 
-Expected<> BackupReader::read(const std::function<void(Bytes)>& take) {
-  const auto pass_on = [&](const RowBlock& block) { return unpack(block) && (take(rows_), true); };
+Expected<> BackupReader::read(const std::function<void(ShardId, Bytes)>& take) {
+  const auto pass_on = [&](const RowBlock& block) {
+    return unpack(block) && (take(block.shard, rows_), true);
+  };
   if (Expected<> whole = for_each_block(pass_on); !whole) return whole;
   const bool complete =
       std::ranges::equal(shards_, header_.shards, {}, &Shard::rows, &protocol::BackupState::rows);

@@ -19,7 +19,7 @@ class BackupReader {
   const BackupHeader& header() const { return header_; }
 
   // Passes on each block of Rows once it has proved sound. Only success says that they were all.
-  [[nodiscard]] Expected<> read(const std::function<void(Bytes rows)>& take);
+  [[nodiscard]] Expected<> read(const std::function<void(ShardId, Bytes rows)>& take);
 
   // In place of read(): finds any truncation or alteration, without decompressing.
   [[nodiscard]] Expected<> verify_checksums();

@@ -65,6 +65,7 @@ Examination examine(StoppedReplica& replica, const std::function<void(const Row&
   const LogPosition reach =
       replica.joins_up() ? replica.log()->outline().last() : LogPosition{{}, checkpoint};
   if (reach.index > Index{}) found.reach = reach;
+  if (found.damage.empty() && replica.joins_up()) found.whole_as = replica.log()->incarnation();
   return found;
 }
 

@@ -29,6 +29,9 @@ struct Examination {
   // The last entry whose effect it can give, with a term of zero if only the checkpoint tells. None
   // if its pages are damaged, or if it has never held data.
   std::optional<LogPosition> reach;
+
+  // Its incarnation, if it is undamaged and has all that it ever acknowledged.
+  std::optional<Incarnation> whole_as;
 };
 
 // Reads every row of the checkpoint, and shows each to `visit`.

@@ -1,47 +1,41 @@
 #pragma once
 
-#include "base/io/uring_disk.h"
-#include "dataplane/node.h"
-#include "dataplane/replica/options.h"
-#include "rescue/mirror.h"
+#include <deque>
+
+#include "rescue/shard_seeder.h"
 
 namespace ikada::rescue {
 
-// Writes the log and pages of every node of a new cluster, as if they had founded it, committed one
-// entry that put all the rows, and stopped. Every call blocks, and throws Fatal if it cannot write.
+// Deals an old cluster's rows out to the shards of a new one, which may have another count, in
+// memory that does not depend on the rows. Every call blocks, and throws Fatal if it cannot write.
 class Seeder {
  public:
-  // The nodes have no files yet. Every row gets `version`. Request ids expire by `ticks`.
-  Seeder(const std::vector<dataplane::NodeSettings>& nodes, Version version, uint64_t ticks);
+  // The nodes have no files yet. `old` has the state of each old shard. Every row gets `version`.
+  Seeder(const std::vector<dataplane::NodeSettings>& nodes, std::vector<protocol::BackupState> old,
+         Version version);
   Seeder(const Seeder&) = delete;
   Seeder& operator=(const Seeder&) = delete;
   ~Seeder() { disk_->drain(); }
 
-  // Takes Rows that are storable and have new keys. It is fastest if they come in key order.
-  void add(Bytes rows);
+  // Takes storable Rows of the old shard `from`.
+  void add(ShardId from, Bytes rows);
 
   // Makes it all durable.
   void finish();
 
-  uint64_t rows() { return store_->tree().root().keys; }
+  uint64_t rows() const { return rows_; }
+
+  // Whether a user's key came twice.
+  bool has_repeats() const { return has_repeats_; }
 
  private:
-  struct Node {
-    ReplicaId id;
-    Address address;
-    dataplane::ReplicaFiles files;
-  };
-
-  void until(auto done);
-  void turn();
-  void start_logs();
+  void add_request_id(ShardId from, protocol::Row row);
 
   std::unique_ptr<UringDisk> disk_;
-  std::vector<Node> nodes_;
-  storage::Ledger ledger_;
-  Random random_{fresh_seed()};
-  std::optional<Mirror> pages_;
-  std::optional<storage::Store> store_;
+  std::vector<protocol::BackupState> old_;
+  std::deque<ShardSeeder> shards_;
+  uint64_t rows_ = 0;
+  bool has_repeats_ = false;
 };
 
 }  // namespace ikada::rescue

@@ -1,5 +1,6 @@
 #include "rescue/stopped_replica.h"
 
+#include "dataplane/node_files.h"
 #include "storage/queries.h"
 #include "wal/reader.h"
 
@@ -26,11 +27,12 @@ void describe(DiskFile file, TwinRecord::Format format, ReplicaId owner,
 
 }  // namespace
 
-StoppedReplica::StoppedReplica(const dataplane::NodeSettings& node,
+StoppedReplica::StoppedReplica(const dataplane::NodeSettings& node, ShardId shard,
                                const std::filesystem::path& scratch_folder) {
-  const ReplicaId id{node.cluster, node.id, {}};
+  using enum dataplane::FileKind;
+  const ReplicaId id{node.cluster, node.id, shard};
   try {
-    const DiskFile file = log_overlay_.emplace(node.log_folder / "log", scratch_folder).file();
+    const DiskFile file = log_overlay_.emplace(path_of(node, {kLog, shard}), scratch_folder).file();
     describe(file, wal::kFormat, id, log_state_);
     if (const auto owed = log_.emplace(file, id, wal::Options{}).owed()) {
       log_state_.damage = log_->name() + " has lost entries to damage: it is whole up to entry " +
@@ -42,7 +44,7 @@ StoppedReplica::StoppedReplica(const dataplane::NodeSettings& node,
   }
   try {
     const DiskFile file =
-        pages_overlay_.emplace(node.pages_folder / "pages", scratch_folder).file();
+        pages_overlay_.emplace(path_of(node, {kPages, shard}), scratch_folder).file();
     describe(file, storage::kFormat, id, pages_state_);
     Random random(fresh_seed());
     pages_state_.damage =
@@ -67,9 +69,10 @@ void StoppedReplica::for_each_entry(const std::function<void(Index, const Entry&
   }
 }
 
-storage::Ledger StoppedReplica::replay(Index last, const std::function<void()>& between) {
-  storage::StateMachine machine(*store_, {});
-  if (!joins_up()) return machine.ledger();
+const storage::StateMachine& StoppedReplica::replay(Index last,
+                                                    const std::function<void()>& between) {
+  storage::StateMachine& machine = machine_.emplace(*store_, storage::MachineOptions{});
+  if (!joins_up()) return machine;
   wal::Reader reader(*log_);
   Nobody nobody;
   for (; machine.next_index() <= last; turn()) {
@@ -78,7 +81,25 @@ storage::Ledger StoppedReplica::replay(Index last, const std::function<void()>& 
     machine.clear_verify();
     between();
   }
-  return machine.ledger();
+  return machine;
+}
+
+std::vector<protocol::TxnId> StoppedReplica::prepared() const {
+  std::vector<protocol::TxnId> transactions;
+  for (const auto& [txn, holder] : machine_->locks().prepared()) transactions.push_back(txn);
+  return transactions;
+}
+
+// The no-op ends any command of which the log has only the first parts.
+void StoppedReplica::finish(const protocol::Finish& finish) {
+  using namespace protocol;
+  const std::string move = encode(Move(finish));
+  const std::string operation = encode(Operation(Across{move}));
+  const std::string command = encode(Command(Write{.operations = {operation}}));
+  Nobody nobody;
+  for (const Entry& entry : {Entry{}, Entry{.kind = EntryKind::kCommand, .payload = command}}) {
+    while (!machine_->apply(encode(entry), nobody)) turn();
+  }
 }
 
 void StoppedReplica::read_rows(const std::function<void(Bytes)>& take) {

@@ -9,8 +9,8 @@
 
 namespace ikada::rescue {
 
-// A stopped node's log and pages, recovered by the code that a start would run, but over overlays:
-// nothing here changes a byte of them. Every call blocks.
+// A stopped node's log and pages of one shard, recovered by the code that a start would run, but
+// over overlays: nothing here changes a byte of them. Every call blocks.
 class StoppedReplica {
  public:
   // What could be learnt of one of the two files.
@@ -22,8 +22,8 @@ class StoppedReplica {
 
   // replay() needs a `scratch_folder` with room. Throws Fatal if the node runs, or if a file is
   // another's or in another format.
-  explicit StoppedReplica(const dataplane::NodeSettings& node,
-                          const std::filesystem::path& scratch_folder = {});
+  StoppedReplica(const dataplane::NodeSettings& node, ShardId shard,
+                 const std::filesystem::path& scratch_folder = {});
 
   const FileState& log_file() const { return log_state_; }
   const FileState& pages_file() const { return pages_state_; }
@@ -40,7 +40,11 @@ class StoppedReplica {
 
   // Applies the entries that join up, committed or not, as far as `last`. It calls `between` now
   // and then.
-  storage::Ledger replay(Index last, const std::function<void()>& between);
+  const storage::StateMachine& replay(Index last, const std::function<void()>& between);
+
+  // After replay(): the transactions across shards that hold locks here, and the end of one.
+  std::vector<protocol::TxnId> prepared() const;
+  void finish(const protocol::Finish& finish);
 
   // Passes on all the Rows, a block at a time: the checkpoint's, or what replay() made of them.
   void read_rows(const std::function<void(Bytes rows)>& take);
@@ -54,6 +58,7 @@ class StoppedReplica {
   std::optional<Overlay> pages_overlay_;
   std::optional<wal::Log> log_;
   std::optional<storage::Store> store_;
+  std::optional<storage::StateMachine> machine_;
 };
 
 }  // namespace ikada::rescue

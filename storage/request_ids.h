@@ -30,6 +30,16 @@ class RequestIds {
     return key_;
   }
 
+  // The tree key of a result for a shard whose ticks start over, after `periods` whole periods.
+  static std::string key_after_restart(Bytes tree_key, uint64_t periods) {
+    std::string key(tree_key);
+    if (key.size() < sizeof(Keyspace) + sizeof periods) return key;
+    char* at = &key[sizeof(Keyspace)];
+    const uint64_t period = __builtin_bswap64(load<uint64_t>(at));
+    store(at, __builtin_bswap64(period - std::min(period, periods)));
+    return key;
+  }
+
  private:
   Bytes key(uint64_t periods_ago, Keyspace keyspace, Bytes id) {
     const uint64_t period = 1 + editor_.ledger().ticks / ticks_per_period_ - periods_ago;

@@ -1,24 +1,9 @@
 #pragma once
 
-#include <filesystem>
-
+#include "base/io/temp_folder.h"
 #include "base/io/uring_disk.h"
 
 namespace ikada::micro {
-
-// A new folder under TMPDIR or /var/tmp, which is removed with all that is in it.
-class ScratchFolder {
- public:
-  ScratchFolder();
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder();
-
-  const std::filesystem::path& path() const { return path_; }
-
- private:
-  std::filesystem::path path_;
-};
 
 // An empty file on the real disk. Call drain() before the buffers of its operations are freed.
 class ScratchFile {
@@ -33,7 +18,7 @@ class ScratchFile {
   void await_completion();
 
  private:
-  ScratchFolder folder_;
+  TempFolder folder_;
   std::unique_ptr<UringDisk> disk_;
   File* file_;
 };

@@ -2,7 +2,7 @@
 
 #include <lmdb.h>
 
-#include "bench/micro/scratch.h"
+#include "base/io/temp_folder.h"
 #include "bench/micro/tree.h"
 
 namespace ikada::micro {
@@ -61,7 +61,7 @@ class Lmdb final : public Engine {
     return {begun, mdb_txn_abort};
   }
 
-  ScratchFolder folder_;
+  TempFolder folder_;
   std::unique_ptr<MDB_env, void (*)(MDB_env*)> env_{nullptr, mdb_env_close};
   Transaction writing_{nullptr, mdb_txn_abort};
   MDB_dbi table_ = 0;

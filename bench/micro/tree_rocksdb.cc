@@ -6,7 +6,7 @@
 #include <rocksdb/filter_policy.h>
 #include <rocksdb/table.h>
 
-#include "bench/micro/scratch.h"
+#include "base/io/temp_folder.h"
 #include "bench/micro/tree.h"
 
 namespace ikada::micro {
@@ -67,7 +67,7 @@ class RocksDb final : public Engine {
     check(db_->Flush(options));
   }
 
-  ScratchFolder folder_;
+  TempFolder folder_;
   std::unique_ptr<rocksdb::DB> db_;
   rocksdb::WriteBatch batch_;
 };

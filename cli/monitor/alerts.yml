@@ -44,11 +44,11 @@ groups:
           description: Start that node, mend the network, or run `ikada member replace`.
 
       - alert: IkadaReplicaUnhealthy
-        expr: ikada_condition{condition=~"disk-full|disk-stalled|entries-lost"} == 1
+        expr: ikada_condition{condition=~"disk-full|disk-stalled|entries-lost|failed"} == 1
         for: 1m
         labels: {severity: critical}
         annotations:
-          summary: "Node {{ $labels.node }} is in the condition {{ $labels.condition }}."
+          summary: "Node {{ $labels.node }} is in the condition {{ $labels.condition }} in shard {{ $labels.shard }}."
           description: "`ikada status` gives the cause."
 
       - alert: IkadaReplicaNotReady

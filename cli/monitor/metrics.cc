@@ -8,6 +8,7 @@
 #include "cli/diagnosis.h"
 #include "cli/monitor/exposition.h"
 #include "cli/text.h"
+#include "dataplane/shards/folders.h"
 
 namespace ikada::monitor {
 namespace {
@@ -30,12 +31,17 @@ void describe_process(Exposition& out, uint64_t dropped_log_lines) {
       .add(dropped_log_lines);
 }
 
-void describe_disk(Exposition& out, const std::filesystem::path& folder, const std::string& file) {
-  const Exposition::Labels labels{{"file", file}};
+void describe_disk(Exposition& out, const NodeSettings& settings, FileKind kind) {
+  const auto& folder = kind == FileKind::kLog ? settings.log_folder : settings.pages_folder;
+  const Exposition::Labels labels{{"file", ShardFile{kind}.name()}};
   std::error_code error;
-  if (const uint64_t bytes = file_size(folder / file, error); !error) {
-    out.gauge("file_bytes", "The file's size, with the space it has reserved.").add(bytes, labels);
+  uint64_t total = 0;
+  for (ShardId shard; shard.value < settings.shards; ++shard.value) {
+    const uint64_t bytes = file_size(folder / ShardFile{kind, shard}.name(), error);
+    if (!error) total += bytes;
   }
+  out.gauge("file_bytes", "All shards' files, with the space they have reserved.")
+      .add(total, labels);
   if (const std::filesystem::space_info disk = space(folder, error); !error) {
     out.gauge("disk_bytes", "The size of the file's filesystem.").add(disk.capacity, labels);
     out.gauge("disk_free_bytes", "What the file can still grow by.").add(disk.available, labels);
@@ -140,11 +146,11 @@ std::string metrics_text(const NodeSettings& settings, const std::optional<NodeR
   out.set_labels(labels);
   out.gauge("worker_up", "0 while a worker starts, or is stuck.").add(flag(report.has_value()));
   describe_process(out, dropped_log_lines);
-  describe_disk(out, settings.log_folder, "log");
-  describe_disk(out, settings.pages_folder, "pages");
+  describe_disk(out, settings, FileKind::kLog);
+  describe_disk(out, settings, FileKind::kPages);
   if (!report) return out.text();
 
-  const protocol::Setup& setup = report->shards.front().own.status.setup;
+  const protocol::Setup& setup = report->workers.front().setup;
   out.gauge("info", "How the node is set up.")
       .add(1, {{"version", setup.version},
                {"port", setup.port},

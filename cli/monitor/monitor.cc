@@ -52,8 +52,15 @@ Response Monitor::liveness() const {
 Response Monitor::readiness() {
   const std::optional<NodeReport> report = observer_.report();
   if (!report) return no_report();
-  std::string reasons;
+  // A replica that is moving in or out takes nothing from what the others can serve.
+  const auto votes = [](const dataplane::ShardReport& shard) {
+    const protocol::ReplicaStatus& own = shard.own.status;
+    return own.membership.is_voter(own.node) || own.condition == protocol::Condition::kFailed;
+  };
+  const bool any_votes = std::ranges::any_of(report->shards, votes);
+  std::string reasons = report->shards.empty() ? "this node holds no replica\n" : "";
   for (const dataplane::ShardReport& shard : report->shards) {
+    if (any_votes && !votes(shard)) continue;
     const std::string why = cli::why_not_ready(shard.own.status);
     if (!why.empty()) reasons += fmt::format("shard {}: this node {}\n", shard.shard.value, why);
   }

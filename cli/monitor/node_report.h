@@ -9,6 +9,7 @@ struct NodeReport {
   Instant taken = kNever;                      // of the oldest
   std::vector<dataplane::Report> workers;      // without their shards
   std::vector<dataplane::ShardReport> shards;  // in order
+  std::vector<dataplane::ShardView> views;     // of every shard, in order
 };
 
 }  // namespace ikada::monitor

@@ -12,6 +12,7 @@ using dataplane::HeardPulse;
 using dataplane::Report;
 using dataplane::ReportBox;
 using dataplane::ShardReport;
+using dataplane::ShardView;
 using Request = ReportBox::Request;
 
 // Both on top of a heartbeat. A turn is long when it reopens a damaged log.
@@ -23,10 +24,11 @@ constexpr unsigned kChecksPerResend = 4;
 
 Instant now() { return Instant::clock::now(); }
 
-bool has_every_pulse(const ShardReport& shard) {
-  const protocol::ReplicaStatus& own = shard.own.status;
-  const size_t self = own.membership.find(own.node) != nullptr ? 1 : 0;
-  return shard.peers.size() + self >= own.membership.members.size();
+bool has_every_pulse(const NodeReport& report) {
+  return std::ranges::all_of(report.views, [&](const ShardView& view) {
+    const auto own = std::ranges::count(report.shards, view.shard, &ShardReport::shard);
+    return view.peers.size() + own >= view.membership.members.size();
+  });
 }
 
 NodeReport gather(std::span<const ReportBox> boxes) {
@@ -37,8 +39,10 @@ NodeReport gather(std::span<const ReportBox> boxes) {
     for (ShardReport& shard : std::exchange(report.shards, {})) {
       node.shards.push_back(std::move(shard));
     }
+    std::ranges::move(std::exchange(report.views, {}), std::back_inserter(node.views));
   }
   std::ranges::sort(node.shards, {}, &ShardReport::shard);
+  std::ranges::sort(node.views, {}, &ShardView::shard);
   return node;
 }
 
@@ -73,11 +77,10 @@ std::optional<NodeReport> Observer::report_with_peers() {
   std::optional<NodeReport> report = fetch(Request::kReportAndPulses);
   const Instant asked = report ? report->taken : Instant{};
   for (unsigned check = 1; report; ++check) {
-    for (ShardReport& shard : report->shards) {
+    for (ShardView& shard : report->views) {
       std::erase_if(shard.peers, [&](const HeardPulse& peer) { return peer.heard < asked; });
     }
-    if (std::ranges::all_of(report->shards, has_every_pulse) ||
-        report->taken >= asked + cli::Cluster::kAnswerPatience) {
+    if (has_every_pulse(*report) || report->taken >= asked + cli::Cluster::kAnswerPatience) {
       break;
     }
     std::this_thread::sleep_for(kPulseCheckInterval);

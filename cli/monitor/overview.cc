@@ -20,28 +20,35 @@ Json describe_load(const Pulse& pulse) {
           {"read_latency", pulse.read_latency.counts}};
 }
 
-Json describe(const NodeSettings& settings, const ShardReport& shard) {
-  std::map<NodeId, const Pulse*> pulses{{settings.id, &shard.own}};
-  for (const HeardPulse& peer : shard.peers) pulses[peer.pulse.status.node] = &peer.pulse;
+using Pulses = std::map<Address, const Pulse*>;
 
-  // Peers are reached by id, so each is taken to be where the cluster lists it.
-  const auto survey_by = [&](const Membership& membership) {
+Pulses pulses_of(const NodeSettings& settings, const NodeReport& report, const ShardView& view) {
+  Pulses pulses;
+  for (const HeardPulse& peer : view.peers) pulses[peer.from] = &peer.pulse;
+  const auto own = std::ranges::find(report.shards, view.shard, &ShardReport::shard);
+  if (own != report.shards.end()) pulses[settings.address] = &own->own;
+  return pulses;
+}
+
+Json describe(const NodeSettings& settings, const NodeReport& report) {
+  std::vector<Pulses> pulses;
+  std::vector<cli::Survey> shards;
+  for (const ShardView& view : report.views) {
     cli::Survey::Answers answers;
-    for (const auto& [node, pulse] : pulses) {
-      const Member* member = membership.find(node);
-      if (member != nullptr) answers[member->address] = pulse->status;
+    for (const auto& [address, pulse] : pulses.emplace_back(pulses_of(settings, report, view))) {
+      answers[address] = pulse->status;
     }
-    answers.try_emplace(settings.address, shard.own.status);
-    return cli::Survey(std::move(answers));
-  };
-  const cli::Survey survey = survey_by(survey_by(shard.own.status.membership).membership());
-
-  std::vector<Member> members = survey.membership().members;
-  if (members.empty()) members.push_back({settings.id, settings.address, {}, Seat::kLearner});
-  Json json = cli::describe_shard(shard.shard, survey, members);
-  for (size_t i = 0; i < members.size(); ++i) {
-    if (survey.of(members[i]) == nullptr) continue;
-    json["replicas"][i]["load"] = describe_load(*pulses.at(members[i].id));
+    shards.emplace_back(std::move(answers), view.shard, view.membership);
+  }
+  const std::vector<Member> alone{{settings.id, settings.address, {}, Seat::kLearner}};
+  const cli::ClusterSurvey survey(shards, {{settings.address, {settings.id, settings.address}}});
+  Json json = cli::describe_cluster(survey, alone);
+  for (size_t n = 0; n < shards.size(); ++n) {
+    const std::vector<Member>& members = cli::members_of(shards[n], alone);
+    for (size_t i = 0; i < members.size(); ++i) {
+      if (shards[n].of(members[i]) == nullptr) continue;
+      json["shards"][n]["replicas"][i]["load"] = describe_load(*pulses[n].at(members[i].address));
+    }
   }
   return json;
 }
@@ -53,8 +60,7 @@ std::string overview_json(const NodeSettings& settings, const NodeReport& report
   for (size_t bucket = 0; bucket + 1 < TimeHistogram::kBuckets; ++bucket) {
     json["latency_bounds_us"].push_back(Duration(TimeHistogram::bound(bucket)) / 1us);
   }
-  for (const ShardReport& shard : report.shards)
-    json["shards"].push_back(describe(settings, shard));
+  json.update(describe(settings, report));
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 

@@ -42,12 +42,7 @@ struct ChunkRequest {
 using protocol::Chunk;
 using protocol::ChunkKind;
 
-struct PulseRequest {
-  static auto fields(auto& /*self*/) { return std::tie(); }
-};
-
-using PeerBody =
-    std::variant<raft::Message, Hello, HelloReply, ChunkRequest, Chunk, PulseRequest, Pulse>;
+using PeerBody = std::variant<raft::Message, Hello, HelloReply, ChunkRequest, Chunk>;
 
 inline bool is_raft_reply(const PeerBody& body) {
   const auto* message = std::get_if<raft::Message>(&body);

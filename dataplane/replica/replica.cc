@@ -13,6 +13,18 @@ constexpr size_t kApplyRunBytes = 16 * kKiB;
 // Bounds how long acknowledgements and heartbeats wait behind apply.
 constexpr size_t kApplyBytesPerTurn = 64 * kKiB;
 
+// A replica that has come back to a shard replays memberships in which its node had a vote under
+// another incarnation. If it took that for its own, it could elect itself beside the real leader.
+bool has_only_a_former_vote(const Parts& parts) {
+  if (parts.log.since() == Index{}) return false;
+  const auto votes_in = [&](const Membership& membership) {
+    const Member* own = membership.find(parts.options.id.node);
+    return own != nullptr && own->votes() && own->incarnation == parts.log.incarnation();
+  };
+  const LogOutline& log = parts.log.outline();
+  return !votes_in(log.membership()) && !votes_in(log.membership_at(parts.raft.commit()));
+}
+
 }  // namespace
 
 void Replica::create(const ReplicaOptions& options, ReplicaFiles files, Random& random,
@@ -32,7 +44,6 @@ Replica::Replica(const ReplicaOptions& options, ReplicaFiles files, Courier& cou
       restorer_(parts_, census_),
       digester_(parts_),
       compactor_(parts_),
-      lookout_(parts_),
       settler_(parts_),
       log_watchdog_(options.disk_patience),
       apply_watchdog_(options.disk_patience) {
@@ -108,8 +119,6 @@ bool Replica::handle_peer(Address from, const PeerMessage& message, Instant now)
                  [&](const HelloReply& reply) { census_.handle(message.from, reply, now); },
                  [&](const ChunkRequest& ask) { snapshot_source_.handle(message.from, ask, now); },
                  [&](const Chunk& chunk) { valid = restorer_.handle(chunk, now); },
-                 [&](const PulseRequest&) { parts_.peers.send(message.from, pulse(now)); },
-                 [&](const Pulse& theirs) { valid = lookout_.handle(message.from, theirs, now); },
              },
              *body);
   return valid;
@@ -121,8 +130,9 @@ void Replica::replicate(Instant now) {
   intake_.tick(now);
   const Index durable = parts_.log.durable_index();
   log_watchdog_.observe(durable.value, durable < parts_.log.outline().last().index, now);
-  parts_.raft.flush(now, {parts_.machine.applied(), parts_.restoring(), retiring_ || stalled(),
-                          parts_.disk_full()});
+  parts_.raft.flush(now,
+                    {parts_.machine.applied(), parts_.restoring(),
+                     retiring_ || stalled() || has_only_a_former_vote(parts_), parts_.disk_full()});
   const raft::Leader* leader = parts_.raft.leading();
   parts_.log.hold_after(leader != nullptr ? leader->released() : parts_.log.outline().last().index);
   parts_.log.flush(parts_.raft.commit(), now);
@@ -153,7 +163,7 @@ bool Replica::serve(Instant now) {
     snapshot_source_.advance(now);
   });
   more |= parts_.machine.snapshots().tidy(now);
-  compactor_.advance(now, digester_.expects_retry(now));
+  compactor_.advance(now, digester_.expects_retry(now) || snapshot_source_.expects_cut(now));
   settler_.advance(now);
   intake_.set_budget(compactor_.overdue());
   const bool behind = !parts_.restoring() && parts_.machine.next_index() <= parts_.raft.commit();

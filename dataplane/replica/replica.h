@@ -3,7 +3,6 @@
 #include "dataplane/replica/compactor.h"
 #include "dataplane/replica/digester.h"
 #include "dataplane/replica/intake.h"
-#include "dataplane/replica/lookout.h"
 #include "dataplane/replica/reads.h"
 #include "dataplane/replica/restorer.h"
 #include "dataplane/replica/settler.h"
@@ -46,10 +45,8 @@ class Replica {
   protocol::Condition condition() const;
   const protocol::Digest& digest() const { return digester_.latest(); }
   protocol::ReplicaStatus status() const;
+  Pulse pulse(Instant now) const;
   void report(ShardReport& report, Instant now) const;
-
-  // Their answers show in later reports.
-  void ask_for_pulses() { lookout_.ask(); }
 
  private:
   bool handle_peer(Address from, const protocol::PeerMessage& message, Instant now);
@@ -59,7 +56,6 @@ class Replica {
   bool stalled() const { return log_watchdog_.stalled() || apply_watchdog_.stalled(); }
   NodeId starved_follower() const;
   std::string describe_condition() const;
-  Pulse pulse(Instant now) const;
 
   // Runs work that reads pages, and turns damage into a repair.
   void guard(auto work);
@@ -73,7 +69,6 @@ class Replica {
   Restorer restorer_;
   Digester digester_;
   Compactor compactor_;
-  Lookout lookout_;
   Settler settler_;
   Watchdog log_watchdog_;
   Watchdog apply_watchdog_;

@@ -3,6 +3,7 @@
 namespace ikada::dataplane {
 namespace {
 
+using protocol::BackupMode;
 using protocol::BackupRequest;
 
 // A pinned checkpoint holds on to its pages, so one that nobody reads is soon let go. A backup gets
@@ -10,9 +11,10 @@ using protocol::BackupRequest;
 constexpr Duration kPatience = 3s;
 constexpr Duration kBackupPatience = 30s;
 
-std::string backup_state(const storage::Checkpoint& checkpoint) {
-  const storage::Ledger ledger = storage::ledger_in(checkpoint.state);
-  return encode(protocol::BackupState{ledger.version, ledger.ticks, checkpoint.root.keys});
+constexpr Duration kCutPatience = 5s;
+
+std::string backup_state(const storage::Ledger& ledger, const storage::Root& root) {
+  return encode(protocol::BackupState{ledger.version, ledger.ticks, root.keys});
 }
 
 }  // namespace
@@ -29,7 +31,7 @@ bool SnapshotSource::Transfer::turn_to(uint64_t number) {
 
 Chunk SnapshotSource::Transfer::chunk() const {
   if (kind == ChunkKind::kNotYet) return {request.transfer, request.number, kind};
-  return {request.transfer, request.number, kind, checkpoint->index, {bytes}};
+  return {request.transfer, request.number, kind, index, {bytes}};
 }
 
 void SnapshotSource::handle(NodeId from, const ChunkRequest& request, Instant now) {
@@ -49,21 +51,37 @@ void SnapshotSource::handle(NodeId from, const ChunkRequest& request, Instant no
 }
 
 void SnapshotSource::handle(Address from, const BackupRequest& request, Instant now) {
+  // A backup whose cut has failed starts over under the next number.
+  handle(from, protocol::CloseBackup{request.transfer - 1});
   if (const std::string_view why = refusal(from, request); !why.empty()) {
     return void(parts_.peers.reply(from, protocol::AdminReply{request.transfer, std::string(why)}));
   }
+  if (request.mode == BackupMode::kStandBy) return stand_by(from, request, now);
   const auto [found, opened] = backups_.try_emplace(from);
   Backup& backup = found->second;
   Transfer& transfer = backup.transfer;
   if (opened) {
     transfer.request = {request.transfer, 0, parts_.machine.applied()};
-    if (!request.stale) backup.ticket = parts_.raft.request_read(now);
+    if (request.mode != BackupMode::kStale) backup.ticket = parts_.raft.request_read(now);
+    backup.awaits_locks = request.mode == BackupMode::kCut;
   }
   const bool waits = !opened && transfer.kind == ChunkKind::kNotYet;
   if (!transfer.turn_to(request.number)) return;
   // Without a majority it stays silent, so that the operator's timeout runs out.
   if (waits && (!backup.ticket || backup.read_index)) parts_.peers.reply(from, transfer.chunk());
   transfer.expires = now + kBackupPatience;
+}
+
+void SnapshotSource::stand_by(Address from, const BackupRequest& request, Instant now) {
+  if (const auto open = backups_.find(from); open != backups_.end()) {
+    return void(open->second.transfer.expires = now + kBackupPatience);
+  }
+  cut_expected_until_ = now + kCutPatience;
+  if (parts_.store.checkpointing()) {
+    parts_.peers.reply(from, Chunk{request.transfer, 0, ChunkKind::kNotYet});
+  } else {
+    parts_.peers.reply(from, protocol::AdminReply{request.transfer});
+  }
 }
 
 std::string_view SnapshotSource::refusal(Address from, const BackupRequest& request) const {
@@ -97,8 +115,11 @@ void SnapshotSource::advance(Instant now) {
   }
   for (auto& [address, backup] : backups_) {
     Transfer& transfer = backup.transfer;
-    if (!transfer.answer_due || !is_confirmed(backup) || !pin(transfer)) continue;
-    fill(transfer, backup_state(*transfer.checkpoint));
+    if (!is_confirmed(backup) || !choose_checkpoint(backup)) continue;
+    // It is pinned in the very turn in which it is complete, so no later one takes its place.
+    const bool pinned = parts_.store.checkpoint().index >= transfer.index && pin(transfer);
+    if (!transfer.answer_due || (!pinned && transfer.request.number > 0)) continue;
+    fill(transfer, backup.state);
     if (transfer.kind == ChunkKind::kNotYet) continue;
     transfer.answer_due = !parts_.peers.reply(address, transfer.chunk());
   }
@@ -115,6 +136,27 @@ bool SnapshotSource::is_confirmed(Backup& backup) const {
   return true;
 }
 
+// A fence need last only until the checkpoint has begun, so the state does not wait for its end.
+bool SnapshotSource::choose_checkpoint(Backup& backup) {
+  if (!backup.state.empty()) return true;
+  Transfer& transfer = backup.transfer;
+  storage::StateMachine& machine = parts_.machine;
+  if (backup.awaits_locks) {
+    if (machine.locks().may_change_anything()) return false;
+    backup.awaits_locks = false;
+    transfer.request.at_least = machine.applied();
+  }
+  const storage::Checkpoint& last = parts_.store.checkpoint();
+  if (last.index >= transfer.request.at_least) {
+    transfer.index = last.index;
+    backup.state = backup_state(storage::ledger_in(last.state), last.root);
+  } else if (machine.request_checkpoint()) {
+    transfer.index = machine.applied();
+    backup.state = backup_state(machine.ledger(), parts_.store.tree().root());
+  }
+  return !backup.state.empty();
+}
+
 bool SnapshotSource::pin(Transfer& transfer) {
   if (transfer.checkpoint) return true;
   if (parts_.store.checkpoint().index < transfer.request.at_least) {
@@ -122,6 +164,7 @@ bool SnapshotSource::pin(Transfer& transfer) {
     return false;
   }
   transfer.checkpoint = parts_.store.pin();
+  transfer.index = transfer.checkpoint->index;
   transfer.cursor.emplace(parts_.store.tree().reader(), transfer.checkpoint->root);
   return true;
 }

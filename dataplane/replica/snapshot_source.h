@@ -22,12 +22,16 @@ class SnapshotSource {
   // Throws Damage.
   void advance(Instant now);
 
+  // Whether to hold back checkpoints that can wait, since a fence is about to wait for one.
+  bool expects_cut(Instant now) const { return now < cut_expected_until_; }
+
  private:
   struct Transfer {
     ChunkRequest request;
     Instant expires;
     bool answer_due = false;
 
+    Index index;  // of the checkpoint, once that is chosen
     std::shared_ptr<const storage::Checkpoint> checkpoint;
     size_t state_offset = 0;
     std::optional<storage::RowCursor> cursor;
@@ -46,16 +50,22 @@ class SnapshotSource {
     // Its ReadIndex, until the replica has applied all that was acknowledged before it began.
     std::optional<uint64_t> ticket;
     std::optional<Index> read_index;
+
+    bool awaits_locks = false;
+    std::string state;  // empty until its checkpoint is chosen, which may be before that is written
   };
 
   std::string_view refusal(Address from, const protocol::BackupRequest& request) const;
+  void stand_by(Address from, const protocol::BackupRequest& request, Instant now);
   bool is_confirmed(Backup& backup) const;
+  bool choose_checkpoint(Backup& backup);
   bool pin(Transfer& transfer);
   void fill(Transfer& transfer, Bytes state) const;
 
   Parts& parts_;
   std::map<NodeId, Transfer> transfers_;
   std::map<Address, Backup> backups_;
+  Instant cut_expected_until_;
 };
 
 }  // namespace ikada::dataplane

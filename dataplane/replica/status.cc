@@ -104,7 +104,6 @@ Pulse Replica::pulse(Instant now) const {
 void Replica::report(ShardReport& report, Instant now) const {
   report.shard = parts_.options.id.shard;
   report.own = pulse(now);
-  report.peers = lookout_.pulses();
   report.metrics = parts_.meter.totals;
   report.log_batch_bytes = parts_.log.batch_sizes().bytes;
   report.log_batch_entries = parts_.log.batch_sizes().entries;

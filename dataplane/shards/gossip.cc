@@ -17,10 +17,13 @@ void Gossip::send(Address to, ShardId shard, const GossipBody& body) {
   if (to != options_.address()) courier_.send(to, Envelope{shard, GossipMessage{}}, body);
 }
 
-bool Gossip::handle(Address from, ShardId shard, Bytes body, Instant now) {
+bool Gossip::handle(Address from, ShardId shard, Bytes body, Listener& listener, Instant now) {
   const auto decoded = decode<GossipBody>(body);
   if (!decoded) return false;
   if (const auto* theirs = std::get_if<Beacon>(&*decoded)) return handle(from, *theirs, now);
+  if (const auto* pulse = std::get_if<Pulse>(&*decoded))
+    return listener.heard(shard, *pulse, now), true;
+  if (std::holds_alternative<PulseRequest>(*decoded)) return listener.asked(from, shard, now), true;
   const auto& facts = std::get<ShardFacts>(*decoded);
   if (!check_members(facts.membership.members)) return false;
   atlas_.learn(shard, facts, now);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "dataplane/metrics.h"
 #include "dataplane/shards/courier.h"
 
 namespace ikada::dataplane {
@@ -17,19 +18,33 @@ struct Beacon {
   }
 };
 
+struct PulseRequest {
+  static auto fields(auto& /*self*/) { return std::tie(); }
+};
+
 // About the envelope's shard.
-using GossipBody = std::variant<Beacon, protocol::ShardFacts>;
+using GossipBody = std::variant<Beacon, protocol::ShardFacts, PulseRequest, Pulse>;
 
 // Keeps the Atlases of all workers alike. Each worker trades beacons with every node's first
 // worker, and two that differ send each other all they know. While they agree, nothing else is
 // sent.
 class Gossip {
  public:
+  // Takes what is said for the sake of status pages.
+  class Listener {
+   public:
+    virtual void asked(Address from, ShardId shard, Instant now) = 0;
+    virtual void heard(ShardId shard, const Pulse& pulse, Instant now) = 0;
+
+   protected:
+    ~Listener() = default;
+  };
+
   Gossip(const WorkerOptions& options, Atlas& atlas, Courier& courier)
       : options_(options), atlas_(atlas), courier_(courier) {}
 
   // Returns false if the message is malformed.
-  bool handle(Address from, ShardId shard, Bytes body, Instant now);
+  bool handle(Address from, ShardId shard, Bytes body, Listener& listener, Instant now);
 
   // Tells every worker at once, without waiting for the beacons.
   void announce(ShardId shard);

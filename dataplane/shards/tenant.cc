@@ -39,7 +39,7 @@ bool Tenant::takes(const protocol::Message& message) const {
 
 void Tenant::report(ShardReport& report, Instant now) const {
   if (replica_) return replica_->report(report, now);
-  report = {.shard = shard(), .own = {.status = status()}};
+  report = {.shard = shard(), .own = pulse(now)};
 }
 
 protocol::ReplicaStatus Tenant::status() const {

@@ -29,6 +29,7 @@ class Tenant {
   Replica* replica() { return replica_ ? &*replica_ : nullptr; }
   const Replica* replica() const { return replica_ ? &*replica_ : nullptr; }
   protocol::ReplicaStatus status() const;
+  Pulse pulse(Instant now) const { return replica_ ? replica_->pulse(now) : Pulse{status()}; }
   void report(ShardReport& report, Instant now) const;
   const protocol::Counters& counters() const { return counters_; }
   Meter& meter() { return meter_; }

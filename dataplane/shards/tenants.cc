@@ -1,15 +1,9 @@
 #include "dataplane/shards/tenants.h"
 
+#include "base/or_fatal.h"
 #include "dataplane/shards/placement.h"
 
 namespace ikada::dataplane {
-namespace {
-
-void or_fatal(const Expected<>& result) {
-  if (!result) throw Fatal(result.error().message);
-}
-
-}  // namespace
 
 ReplicaOptions Tenants::options_for(ShardId shard) const {
   ReplicaOptions options = options_.replica;

@@ -22,19 +22,6 @@ Descriptor file_in_memory(const std::string& text = "") {
 
 }  // namespace
 
-TempFolder::TempFolder() {
-  const char* parent = std::getenv("TMPDIR");
-  std::string name = fs::path(parent != nullptr ? parent : "/var/tmp") / "ikada-test.XXXXXX";
-  if (mkdtemp(name.data()) == nullptr) throw std::runtime_error("cannot make " + name);
-  path_ = name;
-}
-
-TempFolder::~TempFolder() {
-  std::error_code error;
-  fs::remove_all(path_, error);
-  EXPECT_FALSE(error) << "cannot remove " << path_;
-}
-
 std::ostream& operator<<(std::ostream& out, const Ended& ended) {
   constexpr size_t kShown = 4000;
   return out << "status " << ended.status << "\noutput: " << ended.output.substr(0, kShown)

@@ -9,6 +9,7 @@
 
 #include "base/address.h"
 #include "base/io/descriptor.h"
+#include "base/io/temp_folder.h"
 #include "cli/process.h"
 
 namespace ikada::tests {
@@ -18,21 +19,6 @@ using cli::Command;
 
 // No test waits this long unless it is failing.
 constexpr Duration kPatience = 120s;
-
-// A folder on a real disk that is removed at the end of the test.
-class TempFolder {
- public:
-  TempFolder();
-  TempFolder(const TempFolder&) = delete;
-  TempFolder& operator=(const TempFolder&) = delete;
-  ~TempFolder();
-
-  const fs::path& path() const { return path_; }
-  fs::path operator/(const fs::path& name) const { return path_ / name; }
-
- private:
-  fs::path path_;
-};
 
 struct Ended {
   int status;

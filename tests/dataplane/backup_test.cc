@@ -17,7 +17,7 @@ struct Backup {
       : s(scenario),
         node(source),
         caller(s, Authority::kAdmin),
-        request{s.random.next(), 0, stale} {}
+        request{s.random.next(), 0, stale ? BackupMode::kStale : BackupMode::kLatest} {}
 
   // Returns whether the next chunk came in time.
   bool fetch(Duration limit = 5s) {

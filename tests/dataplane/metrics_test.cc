@@ -155,12 +155,17 @@ TEST(Metrics, AFollowerHearsThePulsesOfThoseThatLiveOnlyWhenItAsks) {
   Scenario s;
   s.fill(3);
   s.c().kill();
-  EXPECT_TRUE(shard_of(s.b()).peers.empty());
+  const auto heard = [&] {
+    Report report;
+    s.b().worker().report(report);
+    return report.views.at(0).peers;
+  };
+  EXPECT_TRUE(heard().empty());
   for (int i = 0; i < 2; ++i) {
     s.b().worker().ask_for_pulses();
     s.run_for(50ms);
   }
-  const std::vector<HeardPulse> peers = shard_of(s.b()).peers;
+  const std::vector<HeardPulse> peers = heard();
   ASSERT_EQ(peers.size(), 1);
   EXPECT_EQ(peers[0].pulse.status.role, protocol::Role::kLeader);
   EXPECT_EQ(peers[0].pulse.write_latency.counts, shard_of(s.a()).metrics.write_replied.counts);

@@ -15,8 +15,8 @@ void ClusterTest::TearDown() {
   for (const Program& node : started_) std::cerr << "--- a node's log\n" << node.errors();
 }
 
-Command ClusterTest::small_node() {
-  return {"--memory-mib", std::to_string(dataplane::kMinMemoryBytes / kMiB), "--log-mib",
+Command ClusterTest::small_node() const {
+  return {"--memory-mib", std::to_string(memory_mib_), "--log-mib",
           std::to_string(dataplane::kMinLogBytes / kMiB)};
 }
 
@@ -84,6 +84,15 @@ Ended ClusterTest::ikada(const Command& arguments, const std::string& input) {
   return Program(ikada_command(arguments), input).finish();
 }
 
+Ended ClusterTest::admit(NodeId node, const Command& arguments) {
+  Program command(ikada_command(Command{"member"} + arguments + small_node()));
+  await("the new folder", [&] {
+    return command.errors().find("ikada serve") != std::string::npos || command.process().wait(0s);
+  });
+  start(node);
+  return command.finish();
+}
+
 void ClusterTest::among_clients(const std::function<void()>& work) const {
   network_ ? network_->clients().visit(work) : work();
 }
@@ -100,13 +109,18 @@ Client ClusterTest::client() {
   return *std::move(made);
 }
 
-cli::Survey ClusterTest::await_survey(const std::string& what, const cli::Cluster::Test& reached) {
-  cli::Survey found({});
+cli::ClusterSurvey ClusterTest::await_shards(
+    const std::string& what, const std::function<bool(const cli::ClusterSurvey&)>& reached) {
+  cli::ClusterSurvey found({});
   among_clients([&] {
     cli::Cluster cluster(settings());
-    await(what, [&] { return reached(found = cluster.survey()); });
+    await(what, [&] { return reached(found = cluster.survey_all()); });
   });
   return found;
+}
+
+cli::Survey ClusterTest::await_survey(const std::string& what, const cli::Cluster::Test& reached) {
+  return await_shards(what, [&](const auto& all) { return reached(all[ShardId{}]); })[ShardId{}];
 }
 
 NodeId ClusterTest::leader() {
@@ -128,14 +142,19 @@ std::vector<uint32_t> ClusterTest::voters() {
 }
 
 void ClusterTest::await_healthy() {
-  const Index commit = await_survey("a leader", &cli::Survey::settled).leader().commit;
-  await_survey("every member to be healthy", [&](const cli::Survey& found) {
+  const cli::ClusterSurvey before = await_shards("leaders", [](const cli::ClusterSurvey& all) {
+    return std::ranges::all_of(all.shards(), &cli::Survey::settled);
+  });
+  const auto is_healthy = [&](const cli::Survey& shard) {
     const auto healthy = [&](const Member& member) {
-      const protocol::ReplicaStatus* status = found.of(member);
+      const protocol::ReplicaStatus* status = shard.of(member);
       return status != nullptr && status->condition == protocol::Condition::kHealthy &&
-             status->applied >= commit;
+             status->applied >= before[shard.id()].leader().commit;
     };
-    return found.settled() && std::ranges::all_of(found.membership().members, healthy);
+    return shard.settled() && std::ranges::all_of(shard.membership().members, healthy);
+  };
+  await_shards("every member to be healthy", [&](const cli::ClusterSurvey& all) {
+    return std::ranges::all_of(all.shards(), is_healthy);
   });
 }
 
@@ -155,12 +174,27 @@ void ClusterTest::expect_filled(NodeId node, uint64_t keys, size_t value_bytes) 
 void ClusterTest::for_each_row(NodeId node, const std::string& prefix,
                                const cli::RowVisitor& visit) {
   Client reader = client();
-  cli::for_each_row(reader.cursor(KeyRange::with_prefix(prefix), {}, {.from = node.value}), visit);
+  const cli::ClusterSurvey cluster = await_shards("a leader", &cli::ClusterSurvey::has_any_leader);
+  std::vector<KeyValue> rows;
+  await("a whole scan", [&] {
+    rows.clear();
+    try {
+      cli::for_each_row(reader.cursor(KeyRange::with_prefix(prefix), {}, {.from = node.value}),
+                        [&](const KeyValue& row) { rows.push_back(row); });
+    } catch (const cli::Failure&) {
+      if (!cluster.sharded()) throw;
+      return false;  // leaders spread by themselves, and a snapshot ends with its leader
+    }
+    return true;
+  });
+  std::ranges::for_each(rows, visit);
 }
 
 void ClusterTest::expect_everywhere(Writer& writer) {
   const std::set<std::string> acknowledged = writer.finish();
-  for (const uint32_t id : voters()) {
+  // No node need hold every shard. Node 0 is whoever leads, and `verify` vouches for the others.
+  const bool sharded = await_shards("a map", &cli::ClusterSurvey::has_any_leader).sharded();
+  for (const uint32_t id : sharded ? std::vector<uint32_t>{0} : voters()) {
     std::set<std::string> lost = acknowledged;
     for_each_row({id}, Writer::kPrefix, [&](const BasicRow<std::string>& row) {
       if (row.value == row.key) lost.erase(row.key);

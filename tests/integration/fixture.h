@@ -5,10 +5,13 @@
 #include "cli/cluster.h"
 #include "cli/rows.h"
 #include "cli/virtual_network.h"
+#include "dataplane/node.h"
 #include "tests/cli/program.h"
 #include "tests/integration/writer.h"
 
 namespace ikada::tests {
+
+constexpr size_t kMemoryMibFor16Shards = 256;
 
 enum class Wire : uint8_t { kSockets, kDpdk, kTwoWorkersOnSockets, kTwoWorkersOnDpdk };
 
@@ -41,35 +44,46 @@ class ClusterTest : public testing::Test {
   fs::path config() const { return folder_ / "admin.toml"; }
   Address address(NodeId node) const;
   pid_t process_id(NodeId node) { return running_.at(node)->process().id(); }
-  static Command small_node();
+  Command small_node() const;
 
   // Runs `ikada` on this cluster, with a generous timeout unless the arguments give one.
   Ended ikada(const Command& arguments, const std::string& input = "");
   Command ikada_command(const Command& arguments) const;
 
+  // Runs a `member` command that takes in `node`, and starts the node when the command says so.
+  Ended admit(NodeId node, const Command& arguments);
+
   ClientSettings settings() const;
   Client client();
   cli::Survey await_survey(const std::string& what, const cli::Cluster::Test& reached);
 
+  cli::ClusterSurvey await_shards(const std::string& what,
+                                  const std::function<bool(const cli::ClusterSurvey&)>& reached);
+
+  // These three are of the first shard.
   NodeId leader();
   protocol::ReplicaStatus status_of(NodeId node);
   std::vector<uint32_t> voters();
 
-  // Until there is a leader, and every member is healthy and has applied what is committed now.
+  // Until every shard has a leader, and every member is healthy and has applied what is committed
+  // now.
   void await_healthy();
+
+  // As `node` has them, or without one the leaders.
+  void for_each_row(NodeId node, const std::string& prefix, const cli::RowVisitor& visit);
 
   // Writes keys 0 to `keys` of the benchmark's data set, and checks them on one replica.
   void fill(uint64_t keys, size_t value_bytes);
   void expect_filled(NodeId node, uint64_t keys, size_t value_bytes);
 
-  // Stops the writer, and checks that every voter has all that it wrote.
+  // Stops the writer, and checks that every replica has all that it wrote.
   void expect_everywhere(Writer& writer);
 
   TempFolder folder_;
+  size_t memory_mib_ = dataplane::kMinMemoryBytes / kMiB;  // more shards need more
 
  private:
   void among_clients(const std::function<void()>& work) const;
-  void for_each_row(NodeId node, const std::string& prefix, const cli::RowVisitor& visit);
 
   uint32_t founders_ = 0;
   std::optional<cli::VirtualNetwork> network_;

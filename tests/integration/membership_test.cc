@@ -14,16 +14,6 @@ class Members : public ClusterTest {
  protected:
   std::string place(uint32_t number) const { return to_string(address({number})); }
 
-  // Runs a command that takes in `node`, and starts the node when the command says so.
-  Ended admit(NodeId node, const Command& arguments) {
-    Program command(ikada_command(Command{"member"} + arguments + small_node()));
-    await("the new folder", [&] {
-      return Value(command.errors(), HasSubstr("ikada serve")) || command.process().wait(0s);
-    });
-    start(node);
-    return command.finish();
-  }
-
   void move(NodeId node, const std::string& to) {
     Program command(ikada_command({"member", "move", id_of(node), to}));
     await("the instructions", [&] { return Value(command.errors(), HasSubstr("Waiting")); });

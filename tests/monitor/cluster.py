@@ -53,13 +53,14 @@ def request(address, path, method="GET", **headers):
 
 
 class ClusterTest(unittest.TestCase):
-    def init(self, nodes, *flags):
+    def init(self, nodes, *flags, memory_mib=96):
         scratch = os.environ.get("TMPDIR", "/var/tmp")
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory(dir=scratch)))
         self.processes = {}
         addresses = [f"--node={address_of(node)}" for node in range(1, nodes + 1)]
         subprocess.run(
-            ["ikada", "init", self.folder, "--memory-mib=96", "--log-mib=32", *addresses, *flags],
+            ["ikada", "init", self.folder, f"--memory-mib={memory_mib}", "--log-mib=32",
+             *addresses, *flags],
             check=True, capture_output=True)
 
     def spawn(self, *command, **streams):
@@ -74,8 +75,8 @@ class ClusterTest(unittest.TestCase):
         self.processes[node].kill()
         self.processes[node].wait()
 
-    def launch(self, nodes, *flags):
-        self.init(nodes, *flags)
+    def launch(self, nodes, *flags, **settings):
+        self.init(nodes, *flags, **settings)
         for node in range(1, nodes + 1):
             self.start(node)
         for node in self.processes:

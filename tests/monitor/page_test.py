@@ -46,6 +46,12 @@ class Page(ClusterTest):
     def await_writes(self):
         wait_for("writes", lambda: self.texts("dd")[0] not in ("–", "0"))
 
+    def start_load(self):
+        self.spawn("ikada-bench", "--config", self.folder / "client.toml", "--workload=put",
+                   "--keys=1000", "--rate=2000", "--seconds=600",
+                   stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        self.await_writes()
+
     def picture(self, name):
         if folder := os.environ.get("IKADA_SCREENSHOTS"):
             self.browser.save_screenshot(f"{folder}/{name}.png")
@@ -57,10 +63,7 @@ class Page(ClusterTest):
         self.browser.get(f"http://{address_of(watched)}/")
         self.await_text("#verdict", f"HealthyNode {leader} leads")
         self.assertEqual(self.texts("#nodes td:nth-child(4)"), ["kernel"] * 3)
-        self.spawn("ikada-bench", "--config", self.folder / "client.toml", "--workload=put",
-                   "--keys=1000", "--rate=2000", "--seconds=600",
-                   stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        self.await_writes()
+        self.start_load()
         wait_for("a latency", lambda: self.texts("dd")[2].endswith("s"))
         self.picture("healthy")
 
@@ -99,17 +102,32 @@ class Page(ClusterTest):
         self.addCleanup(server.shutdown)
         self.browser.get(f"http://{OWN_IP}:{server.server_port}/")
 
-    def test_several_shards_show_and_markup_stays_text(self):
+    def test_a_node_shows_the_shards_that_it_does_not_hold_too(self):
+        self.launch(5, "--shards=16", "--replicas=3", memory_mib=256)
+        self.browser.get(f"http://{address_of(1)}/")
+        self.await_text("#verdict", "HealthyAll 16 shards have a leader")
+        self.assertEqual(self.texts("#replicas td:first-child"), [str(n) for n in range(16)])
+        self.assertEqual(len(self.texts("#replicas svg")), 16 * 3)
+        self.start_load()
+        self.picture("shards")
+
+        self.kill(5)
+        self.await_text("#events", "Node 5 stopped answering in shards ")
+        self.await_text("#verdict", "Serving, with problems")
+        self.await_writes()
+        self.picture("shards-failover")
+        self.kill(4)
+        self.await_text("#verdict", "No leader in 6 of 16 shards")
+
+    def test_markup_stays_text(self):
         self.launch(1)
         status = json.loads(self.await_answer(1, "/status.json", 200).text)
         markup = "<b>bold</b>"
-        status["shards"].append({**status["shards"][0], "id": 1, "problems": [markup]})
+        status["problems"] = [markup]
         status["shards"][0]["replicas"][0]["driver"] = markup
         self.open_beside(status)
-        self.await_text("#verdict", "Shard 1:")
-        self.assertEqual(self.texts("#replicas td:first-child"), ["0", "1"])
+        self.await_text("#verdict", markup)
         self.assertEqual(self.texts("#nodes td:nth-child(4)"), [markup])
-        self.assertIn(markup, self.texts("#verdict")[0])
         self.assertEqual(self.texts("b"), [])
 
     def test_the_loopback_of_another_machine_gets_no_link(self):

@@ -52,7 +52,9 @@ Expected<BackupReader> open(Bytes file) {
 Expected<std::string> rows_in(Bytes file) {
   std::string all;
   return open(file)
-      .and_then([&](BackupReader reader) { return reader.read([&](Bytes rows) { all += rows; }); })
+      .and_then([&](BackupReader reader) {
+        return reader.read([&](ShardId, Bytes rows) { all += rows; });
+      })
       .map([&] { return all; });
 }
 

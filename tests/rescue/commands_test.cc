@@ -2,10 +2,11 @@
 
 #include <csignal>
 #include <fstream>
+#include <ranges>
 
 #include "base/crc32c.h"
-#include "base/random.h"
 #include "dataplane/replica/snapshot_source.h"
+#include "tests/integration/bank.h"
 #include "tests/integration/fixture.h"
 
 namespace ikada::tests {
@@ -47,6 +48,33 @@ class Rescue : public ClusterTest {
     return run_ikada(command + flags, answer);
   }
 
+  // Returns how many transfers were acknowledged before the first backup began.
+  int64_t back_up_during_transfers(const std::vector<fs::path>& files) {
+    const Bank bank([&] { return client(); });
+    const int64_t moves = bank.await_moves(100);
+    for (const fs::path& file : files) {
+      EXPECT_THAT(ikada({"backup", file}), succeeds());
+      bank.await_moves(10);
+    }
+    return moves;
+  }
+
+  void expect_sound_accounts(int64_t least_moves) {
+    const auto total = [&](const std::string& prefix) {
+      int64_t sum = 0;
+      for_each_row({}, prefix, [&](const KeyValue& row) { sum += std::stoll(row.value); });
+      return sum;
+    };
+    EXPECT_EQ(total("account/"), 0);
+    EXPECT_GE(total("moves/"), least_moves);
+  }
+
+  // Stops a cluster that was restored or recovered, so that the next can take its place.
+  void discard(uint32_t nodes) {
+    for (uint32_t id = 1; id <= nodes; ++id) kill({id});
+    for (const auto& entry : fs::directory_iterator(folder_.path())) fs::remove_all(entry);
+  }
+
   // Leaves a stopped node in `old_`, with the landmark in its log and its checkpoint, and a backup.
   void run_one_node_and_back_it_up() {
     launch(1);
@@ -81,50 +109,10 @@ class Rescue : public ClusterTest {
   const fs::path backup_ = backups_ / "backup";
 };
 
-// Moves money between accounts that are far apart in the tree, and counts the moves.
-class Bank {
- public:
-  static constexpr uint64_t kAccounts = 1000;
-
-  explicit Bank(Client client) : client_(std::move(client)) {}
-
-  void transfer() {
-    const auto account = [&] {
-      return (random_.chance(0.5) ? "a/" : "z/") + std::to_string(random_.below(kAccounts));
-    };
-    const auto amount = static_cast<int64_t>(random_.between(1, 100));
-    const Txn txn = Txn().add(account(), -amount).add(account(), amount).add("moves", 1);
-    if (client_.commit(txn).ok()) ++acknowledged;
-  }
-
-  static int64_t total(Client& client) {
-    int64_t sum = 0;
-    for (const char* prefix : {"a/", "z/"}) {
-      cli::for_each_row(client.cursor(KeyRange::with_prefix(prefix)),
-                        [&](const KeyValue& row) { sum += std::stoll(row.value); });
-    }
-    return sum;
-  }
-
-  std::atomic<int64_t> acknowledged = 0;
-
- private:
-  Client client_;
-  Random random_{1};
-};
-
 TEST_F(Rescue, ABackupTakenDuringTransfersRestoresWithTheTotalIntact) {
   launch(3);
   fill(kKeys, kValueBytes);
-  Bank bank(client());
-  int64_t moves_before = 0;
-  {
-    const std::jthread teller([&](const std::stop_token& stop) {
-      while (!stop.stop_requested()) bank.transfer();
-    });
-    await("some transfers", [&] { return (moves_before = bank.acknowledged) >= 100; });
-    ASSERT_THAT(ikada({"backup", backup_}), succeeds());
-  }
+  const int64_t moves_before = back_up_during_transfers({backup_});
   for (const uint32_t id : {1, 2, 3}) kill({id});
   set_aside();
 
@@ -132,14 +120,70 @@ TEST_F(Rescue, ABackupTakenDuringTransfersRestoresWithTheTotalIntact) {
   ASSERT_THAT(restore({1, 2, 3}), succeeds());
   start({1});
   start({3});
-  Client restored = client();
-  EXPECT_EQ(Bank::total(restored), 0);
-  EXPECT_GE(restored.add("moves", 0).sum, moves_before);
+  expect_sound_accounts(moves_before);
   start({2});
   await_healthy();
   expect_filled({2}, kKeys, kValueBytes);
   EXPECT_THAT(ikada({"verify"}), succeeds());
   EXPECT_EQ(status_of({2}).counters.snapshots_installed, 0);
+}
+
+TEST_F(Rescue, BackupsTakenDuringTransfersAcrossShardsRestoreIntoAnyCountWithTheTotalIntact) {
+  memory_mib_ = kMemoryMibFor16Shards;
+  launch(3, {"--shards", "16"});
+  fill(kKeys, kValueBytes);
+  ASSERT_THAT(ikada({"add", "once", "5", "--id", "first"}), prints("5\n"));
+  const std::map<fs::path, Command> restores{
+      {backups_ / "same", {}},
+      {backups_ / "five", {"--shards", "5", "--replicas", "2"}},
+      {backups_ / "one", {"--shards", "1"}}};
+  const auto files = std::views::keys(restores);
+  const int64_t moves_before = back_up_during_transfers({files.begin(), files.end()});
+  discard(3);
+
+  for (const auto& [file, counts] : restores) {
+    SCOPED_TRACE(file);
+    fs::rename(file, backup_);
+    ASSERT_THAT(restore({1, 2, 3}, counts), succeeds());
+    start_all();
+    const cli::ClusterSurvey found = await_shards("a leader", &cli::ClusterSurvey::has_any_leader);
+    EXPECT_EQ(std::to_string(found.shards().size()), counts.empty() ? "16" : counts[1]);
+    expect_sound_accounts(moves_before);
+    expect_filled({}, kKeys, kValueBytes);
+    EXPECT_THAT(ikada({"add", "once", "5", "--id", "first"}), prints("5\n"));
+    EXPECT_THAT(ikada({"verify"}), succeeds());
+    discard(3);
+  }
+}
+
+TEST_F(Rescue, RecoverySettlesTransfersAcrossShardsAndSaysWhichShardsAreLost) {
+  memory_mib_ = kMemoryMibFor16Shards;
+  launch(3, {"--shards", "6", "--replicas", "1"});
+  int64_t moves_before = 0;
+  {
+    // With node 3 gone, its transactions stay under way in the other shards.
+    ClientSettings impatient = settings();
+    impatient.timeout = 200ms;
+    const Bank bank([&] { return Client(impatient); });
+    moves_before = bank.await_moves(200);
+    for (const uint32_t id : {3, 2, 1}) kill({id});
+  }
+  set_aside();
+  EXPECT_THAT(run_ikada({"inspect", old_ / "node2", "--json"}),
+              prints(AllOf(HasSubstr("\"shard\":1"), HasSubstr("\"shard\":4"))));
+  EXPECT_THAT(run_ikada({"inspect", old_ / "node2", "--entries"}), exits(2, "shards 1, 4"));
+  EXPECT_THAT(recover({"node1", "node2"}, {}, "no").output,
+              AllOf(HasSubstr("LOST: every key of shards 2, 5"), HasSubstr("HALF APPLIED")));
+
+  ASSERT_THAT(recover({"node1", "node2", "node3"}, {"--yes"}),
+              prints(HasSubstr("every transaction is whole")));
+  start_all();
+  expect_sound_accounts(moves_before);
+}
+
+TEST_F(Rescue, ANodeThatNeverStartedIsNotDamaged) {
+  init(1);
+  EXPECT_THAT(run_ikada({"inspect", folder({1})}), exits(0, "has never started"));
 }
 
 TEST_F(Rescue, ARestoredClusterKeepsKeyspacesAndRequestIdsAndShutsOutAllThatIsOld) {
@@ -192,7 +236,7 @@ TEST_F(Rescue, ABackupOverwritesNothingAndAnInterruptedOneLeavesNothing) {
   const auto files = [&] { return std::distance(fs::directory_iterator(backups_.path()), {}); };
   Program stuck(ikada_command({"backup", backup_, "--overwrite", "--from", "3"}));
   await("a draft", [&] { return files() == 2; });
-  stuck.process().signal(SIGINT);
+  stuck.process().signal(SIGHUP);
   EXPECT_THAT(stuck.finish(), exits(3, "interrupted"));
 
   kill({2});
@@ -228,6 +272,7 @@ TEST_F(Rescue, ARestoreWritesNothingFromABadBackupNorOverAClusterNorOutsideItsFo
   EXPECT_EQ(fs::last_write_time(folder_.path()), untouched);
 
   write_file(backup_, whole);
+  EXPECT_THAT(run_ikada({"restore", backup_, backup_}), exits(2, "is a file"));
   const fs::path elsewhere = backups_ / "logs";
   ASSERT_THAT(restore({1}, {"--log-folder", elsewhere}), prints(HasSubstr("move")));
   EXPECT_FALSE(exists(elsewhere));

@@ -62,10 +62,10 @@ export function drawChart(svg, history, {series, scaleOf, format}) {
   const times = [0, 1, 2, 3, 4].map(n => n * axis.span / 4).map(ago => ago === 0
       ? label('now', right, bottom + 16, 'end')
       : label(`−${ago / 1000} s`, x(axis.end - ago), bottom + 16, 'middle'));
-  const elections = events.filter(event => event.elected && axis.share(event.time) > 0)
-      .flatMap(({time, elected}) => [
+  const elections = events.filter(event => 'mark' in event && axis.share(event.time) > 0)
+      .flatMap(({time, mark}) => [
         shape('line', {class: 'election', x1: x(time), x2: x(time), y1: top - 4, y2: bottom}),
-        label(`node ${elected} leads`, x(time), top - 7, 'end', 'election'),
+        label(mark, x(time), top - 7, 'end', 'election'),
       ]);
   // Each run of samples begins with a line of no length, so that a lone one shows as a dot.
   const lines = Object.entries(series).map(([field, style]) => shape('path', {

@@ -3,7 +3,7 @@
 export const SPAN_MS = 120_000;
 const MAX_EVENTS = 100;
 
-const sum = numbers => numbers.reduce((total, number) => total + number, 0);
+export const sum = numbers => numbers.reduce((total, number) => total + number, 0);
 
 // Interpolates within a bucket. Null if nothing was counted.
 function quantile(counts, bounds, share) {
@@ -56,7 +56,7 @@ function measure(before, status) {
 
 const termOf = shard => shard.replicas.find(replica => replica.node === shard.leader)?.term;
 
-function* changes(before, after) {
+function* changes(before, after, oneOfSeveral) {
   for (const {node, condition} of after.replicas) {
     const old = before.replicas.find(any => any.node === node);
     if (!old) yield {tone: 'good', text: `Node ${node} was added`};
@@ -70,9 +70,28 @@ function* changes(before, after) {
     }
   }
   if (termOf(after) === termOf(before)) return;
-  yield after.leader === null
-      ? {tone: 'bad', text: 'There is no leader'}
-      : {tone: 'warn', text: `Node ${after.leader} leads term ${termOf(after)}`, elected: after.leader};
+  const {leader} = after;
+  if (leader === null) yield {tone: 'bad', text: 'There is no leader'};
+  else if (oneOfSeveral) yield {tone: 'warn', text: `Node ${leader} took the lead`, mark: ''};
+  else yield {tone: 'warn', text: `Node ${leader} leads term ${termOf(after)}`, mark: `node ${leader} leads`};
+}
+
+// What happened alike in several shards is one event.
+function eventsBetween(before, after) {
+  const events = new Map();
+  for (const shard of after.shards) {
+    const old = before.shards.find(any => any.id === shard.id) ?? shard;
+    for (const change of changes(old, shard, after.shards.length > 1)) {
+      if (!events.has(change.text)) events.set(change.text, {...change, shards: []});
+      events.get(change.text).shards.push(shard.id);
+    }
+  }
+  return [...events.values()].map(({shards, ...event}) => {
+    if (after.shards.length === 1) return event;
+    const where = shards.length === after.shards.length ? 'every shard'
+        : `shard${shards.length > 1 ? 's' : ''} ${shards.join(', ')}`;
+    return {...event, text: `${event.text} in ${where}`};
+  });
 }
 
 export class History {
@@ -90,13 +109,8 @@ export class History {
     this.samples.push({since: previous?.time ?? time, time, status, ...figures});
     if (!status) return;
 
-    for (const shard of status.shards) {
-      const before = this.latest?.shards.find(any => any.id === shard.id) ?? shard;
-      const where = status.shards.length > 1 ? ` in shard ${shard.id}` : '';
-      for (const change of changes(before, shard)) {
-        this.events.unshift({...change, time, text: change.text + where});
-      }
-    }
+    const events = eventsBetween(this.latest ?? status, status);
+    for (const event of events) this.events.unshift({...event, time});
     this.events.splice(MAX_EVENTS);
     this.latest = status;
   }

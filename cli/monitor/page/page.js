@@ -1,7 +1,7 @@
 // Polls /status.json and shows it. Whatever a node says is written as text, never as markup.
 
 import {drawChart, linearScale, logScale, roleLane} from './charts.js';
-import {History} from './history.js';
+import {History, sum} from './history.js';
 
 const PAUSE_MS = 400;
 const PATIENCE_MS = 5000;
@@ -42,7 +42,8 @@ function nodesOf(status) {
   for (const replica of replicas) {
     knownNodes.set(replica.node, {...knownNodes.get(replica.node), ...replica});
   }
-  return [...new Set(replicas.map(replica => replica.node))].map(id => knownNodes.get(id));
+  const ids = [...new Set(replicas.map(replica => replica.node))];
+  return ids.sort((a, b) => a - b).map(id => knownNodes.get(id));
 }
 
 // A node that listens on every interface is most likely found at its own address. One that listens
@@ -59,14 +60,12 @@ function showVerdict(tone, headline, lines) {
   document.title = `Ikada: ${headline}`;
 }
 
-function showHealth({shards}) {
-  const troubled = shards.filter(shard => shard.leader === null || shard.problems.length > 0);
-  const lines = shards.length === 1
-      ? [shards[0].summary, ...shards[0].problems]
-      : troubled.map(shard => [`Shard ${shard.id}:`, shard.summary, ...shard.problems].join(' '));
-  const [tone, headline] = shards.some(shard => shard.leader === null) ? ['bad', 'No leader']
-      : troubled.length > 0 ? ['warn', 'Serving, with problems'] : ['good', 'Healthy'];
-  showVerdict(tone, headline, lines.map(line => [line]));
+function showHealth({shards, summary, problems}) {
+  const leaderless = shards.filter(shard => shard.leader === null).length;
+  const [tone, headline] = leaderless === shards.length ? ['bad', 'No leader']
+      : leaderless > 0 ? ['bad', `No leader in ${leaderless} of ${shards.length} shards`]
+      : problems.length > 0 ? ['warn', 'Serving, with problems'] : ['good', 'Healthy'];
+  showVerdict(tone, headline, [summary, ...problems].map(line => [line]));
 }
 
 function showSilence(reason) {
@@ -77,29 +76,68 @@ function showSilence(reason) {
       [[reason], links.length > 0 ? ['The cluster may be fine. Ask another:', ...links] : []]);
 }
 
+// The highest that any replica of the shard says, if any does.
+function most(shard, field) {
+  const values = shard.replicas.flatMap(replica => replica[field] ?? []);
+  return values.length > 0 ? Math.max(...values) : null;
+}
+
 function showFigures({shards}, sample) {
-  const keys = shards.map(shard => Math.max(...shard.replicas.map(replica => replica.keys ?? 0)));
   const figures = {
     'Writes a second': whole(sample.writes),
     'Reads a second': whole(sample.reads),
     'Write latency, p50': duration(sample.writeP50),
     'Write latency, p99': duration(sample.writeP99),
-    'Keys': whole(keys.reduce((total, count) => total + count)),
+    'Keys': whole(sum(shards.map(shard => most(shard, 'keys') ?? 0))),
     'Failures to spare': whole(Math.min(...shards.map(shard => shard.tolerated_failures))),
   };
   fill('figures', Object.entries(figures).map(([name, value]) =>
     element('div', {}, element('dt', {}, name), element('dd', {}, value))));
 }
 
-function replicaRow(shard, replica, position) {
-  const {node, role, seat, condition = NONE} = replica;
-  return element('tr', {},
-      cell(position === 0 ? shard.id : ''),
-      cell(node),
-      cell(seat === 'voter' ? role : `${role}, ${seat}`, role),
-      cell(condition, [NONE, 'healthy'].includes(condition) ? '' : 'warn'),
-      ...[replica.term, replica.applied, replica.behind].map(count => cell(whole(count), 'number')),
-      cell(roleLane(history, shard.id, node), 'lane'));
+const heading = (text, className = '') => element('th', {className}, text);
+const numbers = (...counts) => counts.map(count => cell(whole(count), 'number'));
+
+// The only shard has a row for each replica.
+function showReplicas(shard) {
+  byId('shards').className = '';
+  fill('headings', [element('tr', {},
+      ...['Shard', 'Node', 'Role', 'Condition'].map(text => heading(text)),
+      ...['Term', 'Applied', 'Behind'].map(text => heading(text, 'number')),
+      heading('Role over time', 'lane'))]);
+  fill('replicas', shard.replicas.map((replica, position) => {
+    const {node, role, seat, condition = NONE} = replica;
+    return element('tr', {},
+        cell(position === 0 ? shard.id : ''),
+        cell(node),
+        cell(seat === 'voter' ? role : `${role}, ${seat}`, role),
+        cell(condition, [NONE, 'healthy'].includes(condition) ? '' : 'warn'),
+        ...numbers(replica.term, replica.applied, replica.behind),
+        cell(roleLane(history, shard.id, node), 'lane'));
+  }));
+}
+
+// Several have a row each, with a column for each node.
+function showShards(status) {
+  const nodes = nodesOf(status).map(({node}) => node);
+  const leads = node => status.shards.filter(shard => shard.leader === node).length;
+  byId('shards').className = 'map';
+  fill('headings', [element('tr', {},
+      heading('Shard'), heading('Leader'),
+      ...['Term', 'Keys', 'Behind'].map(text => heading(text, 'number')),
+      ...nodes.map(node => heading(`Node ${node}, leads ${leads(node)}`, 'lane')))]);
+  fill('replicas', status.shards.map(shard => element('tr', {},
+      cell(shard.id, shard.problems.length > 0 ? 'warn' : ''),
+      shard.leader === null ? cell('none', 'unreachable') : cell(shard.leader),
+      ...numbers(...['term', 'keys', 'behind'].map(field => most(shard, field))),
+      ...nodes.map(node => laneCell(shard, node)))));
+}
+
+function laneCell(shard, node) {
+  const replica = shard.replicas.find(any => any.node === node);
+  if (!replica) return cell('', 'lane');
+  const title = [replica.role, replica.seat, replica.condition ?? []].flat().join(', ');
+  return element('td', {className: `lane ${replica.seat}`, title}, roleLane(history, shard.id, node));
 }
 
 function nodeRow(node) {
@@ -118,8 +156,8 @@ function show(status) {
     scaleOf: logScale,
     format: duration,
   });
-  fill('replicas', status.shards.flatMap(shard =>
-    shard.replicas.map((replica, position) => replicaRow(shard, replica, position))));
+  if (status.shards.length === 1) showReplicas(status.shards[0]);
+  else showShards(status);
   fill('nodes', nodesOf(status).map(nodeRow));
   fill('events', history.events.map(({time, tone, text}) => element('li', {className: tone},
       element('time', {}, new Date(performance.timeOrigin + time).toLocaleTimeString('en-GB')),
