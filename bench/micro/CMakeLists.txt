@@ -4,8 +4,8 @@ find_package(benchmark REQUIRED)
 add_executable(ikada-micro main.cc scratch.cc checksum.cc seal.cc frames.cc ip.cc raft.cc log.cc
                            tree.cc tree_ikada.cc workers.cc)
 target_link_libraries(ikada-micro PRIVATE ikada_ip ikada_link ikada_raft ikada_fast_cipher ikada_storage ikada_uring
-                                          ikada_wal ikada_client ikada_dataplane ikada_node
-                                          benchmark::benchmark)
+                                          ikada_wal ikada_client ikada_dataplane
+                                          ikada_worker_options benchmark::benchmark)
 
 if(IKADA_PEERS)
   pkg_check_modules(peers REQUIRED IMPORTED_TARGET lmdb rocksdb)

@@ -61,8 +61,8 @@ Observer::Worker Observer::worker() const {
 std::optional<NodeReport> Observer::fetch(Request request) {
   if (worker() != Worker::kRunning) return std::nullopt;
   const Instant deadline = now() + heartbeat_ + kReportPatience;
-  const std::unique_lock lock(box_mutex_, deadline);
-  if (!lock) return std::nullopt;
+  // Whoever has the lock gives it up by a deadline too.
+  const std::scoped_lock lock(box_mutex_);
   for (ReportBox& box : boxes_) box.request(request);
   // Polled, since waking this thread would cost a worker a system call.
   for (; now() < deadline; std::this_thread::sleep_for(1ms)) {

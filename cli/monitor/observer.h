@@ -31,7 +31,7 @@ class Observer {
 
   std::span<dataplane::ReportBox> boxes_;
   Duration heartbeat_;
-  std::timed_mutex box_mutex_;
+  std::mutex box_mutex_;
 };
 
 }  // namespace ikada::monitor
