@@ -57,8 +57,8 @@ TEST_F(Usage, InitRefusesBadInputAndWritesNothing) {
   EXPECT_THAT(init(1, {"--node", address(1)}), exits(2, "listed twice"));
   EXPECT_THAT(init(0, {"--node", "localhost:7400"}), exits(2, "not an IPv4 address"));
   EXPECT_THAT(init(0, {"--node", "0.0.0.0:7400"}), exits(2, "not one host's address"));
-  EXPECT_THAT(init(3, {"--shards", "2"}), exits(2, "one shard"));
-  EXPECT_THAT(init(3, {"--replicas", "2"}), exits(2, "a replica on every node"));
+  EXPECT_THAT(init(3, {"--shards", "65"}), exits(2, "from 1 to 64 shards"));
+  EXPECT_THAT(init(3, {"--replicas", "4"}), exits(2, "need as many nodes"));
   EXPECT_THAT(init(3, {"--memory-mib", "1G"}), exits(2, "--memory-mib: must be a whole number"));
   EXPECT_THAT(init(3, {"--heartbeat-ms", "100"}), exits(2, "at least 3 heartbeats"));
   EXPECT_THAT(init(3, {"--cores=1", "--cores=2"}), exits(2, "once, or once for each node"));
