@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "base/shard_ids.h"
 #include "cli/exit.h"
 
 namespace ikada::cli {
@@ -150,9 +151,7 @@ Survey Cluster::survey(ShardId shard) {
 
 ClusterSurvey Cluster::survey_all() {
   ask_for_maps();
-  std::vector<ShardId> shards;
-  for (ShardId id; id.value < memberships_.size(); ++id.value) shards.push_back(id);
-  return ClusterSurvey(survey_shards(shards), answers_);
+  return ClusterSurvey(survey_shards(shard_ids(memberships_.size())), answers_);
 }
 
 Survey Cluster::survey_with_leader(ShardId shard) {

@@ -116,7 +116,7 @@ std::string summary_of(const ClusterSurvey& survey) {
                      failures_text(survey.tolerated_failures()));
 }
 
-const std::vector<Member>& members_of(const Survey& shard, const std::vector<Member>& named) {
+std::vector<Member> members_of(const Survey& shard, const std::vector<Member>& named) {
   return shard.membership().members.empty() ? named : shard.membership().members;
 }
 

@@ -30,7 +30,7 @@ std::vector<std::string> problems_in(const Survey& survey, const std::vector<Mem
 std::vector<std::string> problems_in(const ClusterSurvey& survey, const std::vector<Member>& named);
 
 // The shard's members, or `named` if no node could list them.
-const std::vector<Member>& members_of(const Survey& shard, const std::vector<Member>& named);
+std::vector<Member> members_of(const Survey& shard, const std::vector<Member>& named);
 
 // A line that leads to one node's status page. Empty if no node that answers serves one.
 std::string status_page_in(const ClusterSurvey& survey);

@@ -3,6 +3,7 @@
 #include <iostream>
 #include <set>
 
+#include "base/shard_ids.h"
 #include "cli/exit.h"
 #include "cli/folders.h"
 #include "cli/progress.h"
@@ -88,7 +89,7 @@ class Salvage {
 
  private:
   void for_each_shard(auto visit) {
-    for (ShardId shard; shard.value < survivors_.shards(); ++shard.value) {
+    for (const ShardId shard : shard_ids(survivors_.shards())) {
       const std::optional<Survivors::Source> source = survivors_.source_of(shard);
       if (!source) continue;
       StoppedReplica replica(source->node, shard, seeding_.scratch_folder());

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 
+#include "base/shard_ids.h"
 #include "cli/exit.h"
 #include "cli/facts.h"
 #include "cli/progress.h"
@@ -26,7 +27,7 @@ uint64_t log_written_at(const NodeSettings& node, ShardId shard) {
 }  // namespace
 
 Survivors::Survivors(std::vector<NodeSettings> nodes, size_t shards) : nodes_(std::move(nodes)) {
-  for (ShardId id; id.value < shards; ++id.value) shards_.push_back({id});
+  for (const ShardId id : shard_ids(shards)) shards_.push_back({id});
   Progress progress(true);
   uint64_t rows = 0;
   for (const NodeSettings& node : nodes_) {

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "base/random.h"
+#include "base/shard_ids.h"
 #include "cli/cluster.h"
 #include "cli/commands.h"
 #include "cli/exit.h"
@@ -112,7 +113,7 @@ Table table_of(const std::vector<Comparison>& by_shard) {
 // Such as " in shard 3", or nothing if there is only one.
 std::string where(const std::vector<Comparison>& by_shard, auto holds) {
   std::vector<ShardId> shards;
-  for (ShardId id; id.value < by_shard.size(); ++id.value) {
+  for (const ShardId id : shard_ids(by_shard.size())) {
     if (std::invoke(holds, by_shard[id.value])) shards.push_back(id);
   }
   return by_shard.size() > 1 ? " in " + shards_text(shards) : "";

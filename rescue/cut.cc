@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "base/shard_ids.h"
 #include "client/connection.h"
 #include "client/fences.h"
 
@@ -20,9 +21,8 @@ constexpr Duration kPauseBetweenTries = 300ms;
 // A fence on all keys of all shards, which is raised and released by blocking calls.
 class Barrier {
  public:
-  Barrier(client::Connection& connection, size_t shards) : connection_(connection) {
-    for (ShardId shard; shard.value < shards; ++shard.value) all_.push_back(shard);
-  }
+  Barrier(client::Connection& connection, size_t shards)
+      : connection_(connection), all_(shard_ids(shards)) {}
 
   bool raise() { return take(&Fences::raise) && fences_->raised(); }
 

@@ -1,6 +1,7 @@
 #include "rescue/seeder.h"
 
 #include "base/or_fatal.h"
+#include "base/shard_ids.h"
 #include "dataplane/shards/placement.h"
 #include "protocol/sharding.h"
 #include "storage/rows.h"
@@ -34,7 +35,7 @@ Seeder::Seeder(const std::vector<NodeSettings>& nodes, std::vector<protocol::Bac
     : disk_(or_fatal(UringDisk::create())), old_(std::move(old)) {
   const size_t count = nodes.front().shards;
   const size_t pool_bytes = std::max(kPoolBytes, old_.size() * kPoolBytesPerOldShard);
-  for (ShardId shard; shard.value < count; ++shard.value) {
+  for (const ShardId shard : shard_ids(count)) {
     shards_.emplace_back(*disk_, shard, holders_of(shard, nodes), version,
                          std::max(kMinPoolBytesPerShard, pool_bytes / count));
   }

@@ -5,6 +5,7 @@
 #include <ctime>
 #include <fstream>
 
+#include "base/shard_ids.h"
 #include "cli/diagnosis.h"
 #include "cli/monitor/exposition.h"
 #include "cli/text.h"
@@ -36,7 +37,7 @@ void describe_disk(Exposition& out, const NodeSettings& settings, FileKind kind)
   const Exposition::Labels labels{{"file", ShardFile{kind}.name()}};
   std::error_code error;
   uint64_t total = 0;
-  for (ShardId shard; shard.value < settings.shards; ++shard.value) {
+  for (const ShardId shard : shard_ids(settings.shards)) {
     const uint64_t bytes = file_size(folder / ShardFile{kind, shard}.name(), error);
     if (!error) total += bytes;
   }

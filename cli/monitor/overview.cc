@@ -44,7 +44,7 @@ Json describe(const NodeSettings& settings, const NodeReport& report) {
   const cli::ClusterSurvey survey(shards, {{settings.address, {settings.id, settings.address}}});
   Json json = cli::describe_cluster(survey, alone);
   for (size_t n = 0; n < shards.size(); ++n) {
-    const std::vector<Member>& members = cli::members_of(shards[n], alone);
+    const std::vector<Member> members = cli::members_of(shards[n], alone);
     for (size_t i = 0; i < members.size(); ++i) {
       if (shards[n].of(members[i]) == nullptr) continue;
       json["shards"][n]["replicas"][i]["load"] = describe_load(*pulses[n].at(members[i].address));

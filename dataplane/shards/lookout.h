@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 
+#include "base/shard_ids.h"
 #include "dataplane/shards/gossip.h"
 #include "dataplane/shards/tenants.h"
 
@@ -50,7 +51,7 @@ class Lookout final : public Gossip::Listener {
 
  private:
   void for_own_shards(const std::function<void(ShardId)>& visit) const {
-    for (ShardId shard; shard.value < options_.shards(); ++shard.value) {
+    for (const ShardId shard : shard_ids(options_.shards())) {
       if (options_.owns(shard)) visit(shard);
     }
   }
