@@ -26,6 +26,10 @@ MutableBytes AlignedBuffer::slice(size_t offset, size_t size) const {
   return {data() + offset, size};
 }
 
+void AlignedBuffer::give_back(size_t offset, size_t size) const {
+  madvise(slice(offset, size).data(), size, MADV_DONTNEED);
+}
+
 void AlignedBuffer::Unmap::operator()(char* memory) const { munmap(memory, size); }
 
 }  // namespace ikada

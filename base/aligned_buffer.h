@@ -17,6 +17,9 @@ class AlignedBuffer {
   MutableBytes all() const { return {data(), size()}; }
   MutableBytes slice(size_t offset, size_t size) const;
 
+  // Frees the memory behind whole pages, which then read as zeros.
+  void give_back(size_t offset, size_t size) const;
+
  private:
   struct Unmap {
     size_t size;

@@ -3,7 +3,9 @@ add_library(ikada_dataplane
   replica/census.cc replica/compactor.cc replica/digester.cc replica/intake.cc replica/meter.cc
   replica/peers.cc replica/raft_host.cc replica/reads.cc replica/replica.cc replica/restorer.cc
   replica/settler.cc replica/snapshot_source.cc replica/status.cc
-  shards/atlas.cc shards/gossip.cc shards/shelf.cc shards/tenant.cc shards/tenants.cc worker.cc)
+  shards/address_book.cc
+  shards/atlas.cc shards/balancer.cc shards/gossip.cc shards/shelf.cc shards/spreading.cc
+  shards/tenant.cc shards/tenants.cc worker.cc)
 target_link_libraries(ikada_dataplane PUBLIC ikada_protocol ikada_raft ikada_storage ikada_wal)
 
 add_subdirectory(dpdk)

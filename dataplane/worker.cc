@@ -27,6 +27,10 @@ Worker::Worker(WorkerOptions options, Folders& folders, Port& wire, link::LinkOp
       gossip_(options_, atlas_, courier_),
       tenants_(options_, folders, {courier_, agenda_, profile_, clock, random_}) {
   tenants_.open_all();
+  // With one shard, its membership says as much.
+  if (options_.index == 0 && options_.shards() > 1) {
+    address_book_.emplace(folders, options_.replica.id, atlas_, clock.now());
+  }
 }
 
 link::LinkOptions Worker::knowing_nodes(link::LinkOptions link) const {
@@ -40,7 +44,7 @@ const Replica* Worker::replica(ShardId shard) const {
   return tenant != nullptr ? tenant->replica() : nullptr;
 }
 
-void Worker::for_replicas(ShardSet shards, auto work) {
+void Worker::for_replicas(ShardBits shards, auto work) {
   shards.for_each([&](ShardId shard) {
     if (Tenant* tenant = tenants_.find(shard)) tenant->run(work);
   });
@@ -59,10 +63,12 @@ bool Worker::poll() {
 
   // Entries leave for the followers and the disk before any time is spent on applying.
   const Instant now = profile_.enter(Stage::kReplicate);
+  balancer_.advance(now);
   visited_ = agenda_.take(now);
   if (options_.shards() == 1) visited_ = tenants_.held();
   if (now >= gossip_.deadline()) mention_members(now);
   gossip_.advance(now);
+  if (address_book_) address_book_->advance();
   for_replicas(visited_, [&](Replica& replica) {
     if (retiring_) replica.retire();
     replica.replicate(now);
@@ -110,6 +116,7 @@ void Worker::take_note_of(const Replica& replica, Instant now) {
   bool news = atlas_.learn_leader(shard, parts.raft.term(), parts.raft.leader());
   news |=
       atlas_.learn_membership(shard, parts.log.outline().membership_at(parts.raft.commit()), now);
+  news |= atlas_.learn_choice(shard, replica.chosen_term());
   if (news && parts.raft.leading() != nullptr) gossip_.announce(shard);
 }
 

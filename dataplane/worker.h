@@ -1,5 +1,7 @@
 #pragma once
 
+#include "dataplane/shards/address_book.h"
+#include "dataplane/shards/balancer.h"
 #include "dataplane/shards/lookout.h"
 #include "protocol/link/sealed_port.h"
 
@@ -44,7 +46,7 @@ class Worker final : private protocol::Transport::Receiver {
   const Atlas& atlas() const { return atlas_; }
 
   // The only shards whose replicas may have changed in the last turn, or gone.
-  ShardSet visited() const { return visited_; }
+  ShardBits visited() const { return visited_; }
 
  private:
   bool receive(Address from, Authority sender, Bytes message, Instant now) override;
@@ -53,7 +55,7 @@ class Worker final : private protocol::Transport::Receiver {
   bool stand_in(Address from, ShardId shard, const protocol::Message& message);
   link::LinkOptions knowing_nodes(link::LinkOptions link) const;
 
-  void for_replicas(ShardSet shards, auto work);
+  void for_replicas(ShardBits shards, auto work);
   void mention_members(Instant now);
   void take_note_of(const Replica& replica, Instant now);
 
@@ -72,8 +74,10 @@ class Worker final : private protocol::Transport::Receiver {
   Gossip gossip_;
   Tenants tenants_;
   Lookout lookout_{options_, courier_, tenants_};
-  ShardSet visited_;
-  ShardSet led_;  // when it retired
+  Balancer balancer_{options_, atlas_, tenants_, agenda_};
+  std::optional<AddressBook> address_book_;  // only a node's first worker has one
+  ShardBits visited_;
+  ShardBits led_;  // when it retired
   bool retiring_ = false;
   bool was_busy_ = false;
 };

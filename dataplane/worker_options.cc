@@ -21,6 +21,12 @@ constexpr size_t kMinPoolBytesPerShard = 4 * kMiB;
 // However many shards there are, each has at least this much of what they divide.
 constexpr size_t kMinSegmentBytes = 512 * kKiB;
 constexpr size_t kMinSpareBytes = 8 * kMiB;
+constexpr size_t kMinLapBytes = 1 * kMiB;
+constexpr size_t kMinWaiting = 2 * kMaxRequestsInFlight;
+
+void divide(size_t& whole, size_t shards, size_t least) {
+  whole = std::max(std::min(whole, least), whole / shards);
+}
 
 size_t flexible_bytes(size_t memory_bytes, size_t shards, size_t workers) {
   const size_t fixed =
@@ -96,16 +102,30 @@ WorkerOptions worker_options(const NodeSettings& settings, size_t index, size_t 
   const size_t shards = settings.shards;
   ReplicaOptions replica{.id = {settings.cluster, settings.id, {}},
                          .founders = settings.founders,
-                         .timing = settings.timing};
+                         .timing = settings.timing,
+                         .log_bytes = settings.log_bytes};
   replica.shards = static_cast<uint16_t>(shards);
-  replica.log.segment_bytes =
-      std::max(kMinSegmentBytes, replica.log.segment_bytes / std::bit_ceil(shards));
-  replica.log_bytes =
-      std::max(std::min(kMinLogBytes, settings.log_bytes), settings.log_bytes / shards);
-  replica.store.pool_bytes = pool_bytes(settings.memory_bytes, shards, count) / shards;
-  replica.store.spare_bytes = std::max(kMinSpareBytes, replica.store.spare_bytes / shards);
+  // Disk space is divided evenly. A quiet shard takes little of its share.
+  divide(replica.log.segment_bytes, std::bit_ceil(shards), kMinSegmentBytes);
+  divide(replica.log_bytes, shards, kMinLogBytes);
+  divide(replica.store.spare_bytes, shards, kMinSpareBytes);
+
+  // A worker's shards draw on one pool as they need it, and their logs' rings grow with their load.
+  const size_t owned = divide_up(shards - std::min(shards, index), count);
+  replica.store.pool_bytes =
+      std::max(kMiB, pool_bytes(settings.memory_bytes, shards, count) / shards * owned);
+  if (shards > 1) {
+    replica.log.min_lap_bytes = kMinLapBytes;
+    replica.log.max_unwritten_bytes =
+        std::max(replica.window_bytes, replica.log.ring_bytes / shards);
+  }
+  divide(replica.max_waiting_writes, shards, kMinWaiting);
+  divide(replica.max_waiting_reads, shards, kMinWaiting);
   replica.machine.snapshots.bytes =
       flexible_bytes(settings.memory_bytes, shards, count) / kReservedShare / shards;
+
+  // The node reads its pages at the same pace however they are divided.
+  replica.store.scrub_interval *= shards;
   return {.replica = std::move(replica),
           .replicas = settings.replicas,
           .base = settings.address,

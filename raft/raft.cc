@@ -105,10 +105,14 @@ void Raft::dispatch(NodeId from, const TimeoutNow& order) {
 }
 
 bool Raft::may_campaign() const {
-  const NodeId self = state_.options.self;
+  // A replica that is catching up passes through memberships that name its node's earlier one.
+  const auto is_voter_in = [&](const Membership& some) {
+    const Member* self = some.find(state_.options.self);
+    return self != nullptr && self->votes() && self->incarnation == state_.options.incarnation;
+  };
   // Until its removal is committed, the others may need it to lead (dissertation section 4.2.2).
   const bool votes =
-      membership().is_voter(self) || state_.log().membership_at(state_.commit).is_voter(self);
+      is_voter_in(membership()) || is_voter_in(state_.log().membership_at(state_.commit));
   return votes && !state_.host.owed() && !state_.vouched && !state_.health.unfit_to_lead &&
          state_.host.has_room(kMaxEntryBytes);
 }

@@ -13,6 +13,7 @@ struct Options {
   Timing timing;
   size_t window_bytes = 2 * kMiB;  // the most that is in flight to one follower
   size_t entry_payload_bytes = kMaxEntryPayloadBytes;
+  Incarnation incarnation;
 };
 
 // What the replica found on its disk.

@@ -1,4 +1,5 @@
-add_library(ikada_storage allocator.cc buffer_pool.cc cell_list.cc checkpointer.cc claims.cc locks.cc node.cc
+add_library(ikada_storage allocator.cc buffer_pool.cc cell_list.cc checkpointer.cc claims.cc
+                          frame_stock.cc locks.cc node.cc
                           page_writer.cc participant.cc queries.cc scrubber.cc sessions.cc
                           state_machine.cc snapshots.cc store.cc transactor.cc tree.cc
                           tree_reader.cc values.cc)

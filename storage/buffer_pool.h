@@ -1,11 +1,9 @@
 #pragma once
 
-#include <memory_resource>
 #include <vector>
 
-#include "base/aligned_buffer.h"
+#include "storage/frame_stock.h"
 #include "storage/page_writer.h"
-#include "storage/prefetch.h"
 
 namespace ikada::storage {
 
@@ -15,7 +13,7 @@ struct PoolCounts {
   uint64_t pages_written = 0;
 };
 
-// A fixed number of pages in memory, copied on write. A page version is changed in place only until
+// One file's pages in memory, copied on write. A page version is changed in place only until
 // it is written or frozen by a checkpoint; after that, a change makes a new version at a new place.
 //
 // Nothing blocks: a caller that cannot have what it needs gives up, and tries again once events()
@@ -23,10 +21,11 @@ struct PoolCounts {
 // reserves first, and holds no frame past a miss.
 class BufferPool {
  public:
-  // What one frame takes of the memory budget.
-  static constexpr size_t kBytesPerFrame = kPageBytes + sizeof(Frame) + 2 * sizeof(void*);
-
-  BufferPool(File& file, Allocator& allocator, size_t frames, Generation first_generation);
+  // The stock must outlive it.
+  BufferPool(File& file, Allocator& allocator, FrameStock& stock, Generation first_generation);
+  BufferPool(const BufferPool&) = delete;
+  BufferPool& operator=(const BufferPool&) = delete;
+  ~BufferPool();
 
   // Null while the page is being read. Throws Damage.
   Frame* fetch(PageRef ref) {
@@ -39,13 +38,8 @@ class BufferPool {
 
   // Two steps, each of which starts to bring into the processor's cache what the next will read:
   // the page's bucket in the table, and then its frame and first lines. After them comes fetch().
-  void prefetch_bucket(PageRef ref) const { prefetch(&buckets_[bucket_of(ref)], 1); }
-  void prefetch_page(PageRef ref, size_t lines) const {
-    const auto first = table_.begin(bucket_of(ref));
-    if (first == table_.end(bucket_of(ref))) return;
-    prefetch(&*first, 1);
-    prefetch(page_of(*first), lines);
-  }
+  void prefetch_bucket(PageRef ref) const { stock_.prefetch_bucket(this, ref); }
+  void prefetch_page(PageRef ref, size_t lines) const { stock_.prefetch_page(this, ref, lines); }
 
   // Null unless the page is already here.
   Frame* peek(PageRef ref) {
@@ -56,11 +50,11 @@ class BufferPool {
   // Whether create() and make_mutable() can be called this many times.
   [[nodiscard]] bool reserve(size_t pages) {
     expect(pages);
-    return (free_.size() >= pages || evict_for(pages)) && allocator_.available() >= pages;
+    return stock_.reserve(pages) && allocator_.available() >= pages;
   }
 
   // Has enough dirty frames written that this many more can be had without evicting those in use.
-  void expect(size_t pages) { expected_ = std::max(expected_, pages); }
+  void expect(size_t pages) { stock_.expected = std::max(stock_.expected, pages); }
 
   // A zeroed page. Pages created in a row have consecutive generations.
   Frame& create(PageKind kind);
@@ -99,61 +93,31 @@ class BufferPool {
 
   // Takes in finished reads and writes.
   void poll();
-  uint64_t events() const { return events_; }
+  uint64_t events() const { return stock_.events; }
   const PoolCounts& counts() const { return counts_; }
 
  private:
-  struct GenerationOf {
-    using type = uint64_t;
-    uint64_t operator()(const Frame& frame) const { return frame.ref.generation.value; }
-  };
-  using Table = boost::intrusive::unordered_set<Frame, boost::intrusive::key_of_value<GenerationOf>,
-                                                boost::intrusive::hash<std::hash<uint64_t>>,
-                                                boost::intrusive::power_2_buckets<true>>;
-
   struct Load {
     Io io;
     Frame* frame = nullptr;
   };
 
-  Frame* find(PageRef ref) {
-    const auto found = table_.find(ref.generation.value);
-    return found == table_.end() ? nullptr : &*found;
-  }
-
-  size_t bucket_of(PageRef ref) const { return table_.bucket(ref.generation.value); }
-  char* page_of(const Frame& frame) const {
-    return pages_.data() + (&frame - frames_.data()) * kPageBytes;
-  }
-
+  Frame* find(PageRef ref) { return stock_.find(this, ref); }
   Frame* miss(PageRef ref, const Frame* known);
-  bool evict_for(size_t free_frames);
-  Frame& take_free();
   void begin_version(Frame& frame);
-  void drop(Frame& frame);
   void settle(Frame& frame, Frame::State state);
 
   File& file_;
   Allocator& allocator_;
-  AlignedBuffer pages_;
-  AlignedBuffer index_memory_;  // for the frames and the buckets, which gain from huge pages too
-  std::pmr::monotonic_buffer_resource index_{index_memory_.data(), index_memory_.size()};
-  std::pmr::vector<Frame> frames_;
-  std::pmr::vector<Table::bucket_type> buckets_;
-  Table table_;
-  FrameList free_;
-  FrameList clean_;     // evicted from the front, after a second chance
-  FrameList dirty_;     // by generation
-  size_t touched_ = 0;  // the frames from here on have never been used, and are last in `free_`
+  FrameStock& stock_;
+  FrameList dirty_;  // by generation
 
   std::vector<Load> loads_;
   size_t loads_in_flight_ = 0;
   PageWriter writer_;
-  size_t expected_ = 0;
 
   Generation newest_;
   Generation frozen_through_;
-  uint64_t events_ = 0;
   PoolCounts counts_;
 };
 

@@ -14,7 +14,12 @@ Store::Store(DiskFile file, ReplicaId owner, const StoreOptions& options, Random
     : file_(file.file),
       spare_pages_(options.spare_bytes / kPageBytes),
       checkpointer_(file, owner, allocator_),
-      pool_(file_, allocator_, options.pool_bytes / BufferPool::kBytesPerFrame, recover(random)),
+      own_frames_(
+          options.shared_frames != nullptr
+              ? nullptr
+              : std::make_unique<FrameStock>(options.pool_bytes / FrameStock::kBytesPerFrame)),
+      pool_(file_, allocator_, own_frames_ ? *own_frames_ : *options.shared_frames,
+            recover(random)),
       tree_(pool_, checkpoint().root),
       scrubber_(file_, allocator_, options.scrub_interval) {}
 

@@ -8,12 +8,14 @@
 namespace ikada::storage {
 
 struct StoreOptions {
-  size_t pool_bytes = 0;
+  size_t pool_bytes = 0;  // of the frames that it takes for itself, unless it is given any
 
   // Free space that is kept ready in the file, so that a full disk is found well before it matters.
   size_t spare_bytes = 64 * kMiB;
 
   Duration scrub_interval = 100ms;
+
+  FrameStock* shared_frames = nullptr;
 };
 
 // The pages file: the tree, its buffer pool, its checkpoints and its space. Only create() and the
@@ -84,6 +86,7 @@ class Store {
   std::string damage_;
   Allocator allocator_;
   Checkpointer checkpointer_;
+  std::unique_ptr<FrameStock> own_frames_;
   BufferPool pool_;
   Tree tree_;
   Scrubber scrubber_;

@@ -12,9 +12,10 @@ struct Batch {
   Sequence sequence;
   Index previous;
   Index last;                  // lowered when later entries are replaced, even to before `previous`
-  uint64_t stream_offset = 0;  // in the endless stream of batches that passes through the ring
+  uint64_t stream_offset = 0;  // in the endless stream of batches
   uint64_t file_offset = 0;
   uint32_t entry_bytes = 0;
+  uint64_t ring_position = 0;
 
   size_t used_bytes() const { return sizeof(BatchHeader) + entry_bytes; }
   size_t padded_bytes() const { return round_up(used_bytes(), kBlockBytes); }

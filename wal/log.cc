@@ -35,7 +35,7 @@ Log::Log(DiskFile file, const Options& options, Control& control, RecoveredLog r
       durable_count_(batches_.size()),
       writes_(options.max_writes_in_flight),
       segments_(file.file, control_.record().segment_bytes, recovered.segment_count, batches_),
-      ring_(options.ring_bytes),
+      ring_(options.ring_bytes, options.min_lap_bytes),
       sealed_stream_end_(
           batches_.empty() ? 0 : batches_.back().stream_offset + batches_.back().padded_bytes()),
       written_sequence_(recovered.last_sequence),
@@ -77,18 +77,17 @@ void Log::save_vote(Vote vote) {
   vote_revision_ = control_.revision();
 }
 
-uint64_t Log::stream_end() const {
-  return sealed_stream_end_ + (last_is_open_ ? batches_.back().padded_bytes() : 0);
-}
-
 bool Log::is_in_ring(const Batch& batch) const {
-  return batch.sequence >= control_.record().first_of_run &&
-         stream_end() - batch.stream_offset <= ring_.size();
+  return batch.sequence >= control_.record().first_of_run && ring_bytes_from(batch) <= ring_.size();
 }
 
 bool Log::has_room(size_t entry_bytes) const {
-  const uint64_t unwritten =
-      durable_count_ == batches_.size() ? 0 : stream_end() - batches_[durable_count_].stream_offset;
+  uint64_t unwritten = 0;
+  if (durable_count_ < batches_.size()) {
+    const Batch& oldest = batches_[durable_count_];
+    if (stream_end() - oldest.stream_offset > options_.max_unwritten_bytes) return false;
+    unwritten = ring_bytes_from(oldest);
+  }
   // Allows for headers, for padding, and for skipping the end of the ring.
   return unwritten + entry_bytes + entry_bytes / 4 + 2 * options_.max_batch_bytes <= ring_.size();
 }
@@ -114,12 +113,10 @@ void Log::append(Index index, const Entry& entry) {
 }
 
 void Log::open_batch() {
-  if (sealed_stream_end_ % ring_.size() + options_.max_batch_bytes > ring_.size()) {
-    sealed_stream_end_ = round_up(sealed_stream_end_, ring_.size());
-  }
   const LogPosition previous = outline_.last();
   open_header_ = {.sequence = next_sequence_, .previous = previous};
   batches_.append({next_sequence_, previous.index, previous.index, sealed_stream_end_});
+  batches_.back().ring_position = ring_.place(options_.max_batch_bytes);
   ++next_sequence_;
   last_is_open_ = true;
 }
@@ -132,6 +129,7 @@ void Log::seal() {
   store(in_ring(batch), open_header_);
   std::memset(in_ring(batch) + batch.used_bytes(), 0, batch.padded_bytes() - batch.used_bytes());
   sealed_stream_end_ += batch.padded_bytes();
+  ring_.advance(batch.padded_bytes());
 }
 
 void Log::restart(LogPosition start, const Membership& membership) {
@@ -189,6 +187,11 @@ Mark Log::mark(Index commit) const {
 
 void Log::flush(Index commit, Instant now) {
   while (write_next()) {
+  }
+  if (durable_count_ == batches_.size()) {
+    ring_.rest(now);
+  } else if (!last_is_open_) {
+    ring_.lap_if_due(batches_[durable_count_].ring_position, now);
   }
   segments_.grow(now);
   if (outline_.covers(durable_index_)) control_.set_mark(mark(commit), now);

@@ -5,6 +5,7 @@
 #include "base/ring_queue.h"
 #include "wal/control.h"
 #include "wal/recovery.h"
+#include "wal/ring.h"
 #include "wal/segments.h"
 
 namespace ikada::wal {
@@ -14,6 +15,10 @@ struct Options {
   size_t max_batch_bytes = 256 * kKiB;
   size_t ring_bytes = 22 * kMiB;  // holds the largest transaction
   size_t max_writes_in_flight = 4;
+
+  // These keep the ring's memory small where many logs share it. A lap must hold three batches.
+  size_t min_lap_bytes = SIZE_MAX;
+  size_t max_unwritten_bytes = SIZE_MAX;
 };
 
 // Of the batches that have become durable since the log was opened.
@@ -96,11 +101,13 @@ class Log {
   bool restarting() const { return !control_.is_durable(restart_revision_); }
   Mark mark(Index commit) const;
 
-  char* in_ring(const Batch& batch) const {
-    return ring_.data() + batch.stream_offset % ring_.size();
-  }
+  char* in_ring(const Batch& batch) const { return ring_.at(batch.ring_position); }
   bool is_in_ring(const Batch& batch) const;
-  uint64_t stream_end() const;
+  size_t open_bytes() const { return last_is_open_ ? batches_.back().padded_bytes() : 0; }
+  uint64_t stream_end() const { return sealed_stream_end_ + open_bytes(); }
+  uint64_t ring_bytes_from(const Batch& batch) const {
+    return ring_.end() + open_bytes() - batch.ring_position;
+  }
   void open_batch();
   void seal();
   bool write_next();
@@ -121,7 +128,7 @@ class Log {
   BatchHeader open_header_;
   Segments segments_;
 
-  AlignedBuffer ring_;
+  Ring ring_;
   uint64_t sealed_stream_end_;
   Sequence next_sequence_;
   Sequence written_sequence_;

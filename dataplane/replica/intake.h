@@ -37,7 +37,7 @@ class Intake final : public storage::StateMachine::Listener {
   std::optional<Waiting> take(Index index);
 
   Parts& parts_;
-  RingQueue<Waiting> waiting_{32'768};
+  RingQueue<Waiting> waiting_{parts_.options.max_waiting_writes};
   Term term_;
   Instant next_tick_ = kNever;
   int64_t budget_bytes_ = 0;

@@ -25,6 +25,9 @@ struct ReplicaOptions {
   size_t window_bytes = 2 * kMiB;
   size_t snapshot_chunk_bytes = 256 * kKiB;
 
+  size_t max_waiting_writes = 32'768;
+  size_t max_waiting_reads = 4096;
+
   Duration tick_interval = 1min;
 
   // A lock that outlasts one whole interval, and its own patience, is settled by the cluster.

@@ -23,7 +23,8 @@ struct Parts {
         peers(courier, options, log),
         host(log, peers, counters),
         raft({options.id.node, options.timing, options.window_bytes,
-              protocol::entry_payload_limit(courier.transport().max_unsplit_bytes())},
+              protocol::entry_payload_limit(courier.transport().max_unsplit_bytes()),
+              log.incarnation()},
              {log.vote(), log.marked_commit()}, host, random, clock.now()) {}
 
   // Whether the store must be replaced by a peer's snapshot before the log can be applied to it.

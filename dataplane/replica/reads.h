@@ -47,8 +47,8 @@ class Reads {
   storage::Queries queries_;
 
   // Apart, so that stale and snapshot reads do not wait behind those that need a majority.
-  RingQueue<Waiting> linearizable_{4096};
-  RingQueue<Waiting> stale_{4096};
+  RingQueue<Waiting> linearizable_{parts_.options.max_waiting_reads};
+  RingQueue<Waiting> stale_{parts_.options.max_waiting_reads};
 };
 
 }  // namespace ikada::dataplane

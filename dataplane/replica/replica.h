@@ -37,6 +37,14 @@ class Replica {
   // Hands over any leadership, and seeks it no more.
   void retire() { retiring_ = true; }
 
+  // Only while it leads.
+  [[nodiscard]] Expected<> hand_over_to(NodeId successor) {
+    return parts_.raft.leading()->transfer_to(successor);
+  }
+
+  // The latest term for which an operator has asked this replica to make somebody leader.
+  Term chosen_term() const { return chosen_term_; }
+
   // Blocks until the disk is idle and the log is marked.
   void close();
 
@@ -73,6 +81,7 @@ class Replica {
   Watchdog log_watchdog_;
   Watchdog apply_watchdog_;
   bool retiring_ = false;
+  Term chosen_term_;
   Instant next_turn_;
 };
 

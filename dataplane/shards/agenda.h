@@ -13,14 +13,14 @@
 namespace ikada::dataplane {
 
 // A set of shards.
-class ShardSet {
+class ShardBits {
  public:
   static_assert(kMaxShards <= 64);
 
   bool empty() const { return bits_ == 0; }
   size_t size() const { return std::popcount(bits_); }
   void add(ShardId shard) { bits_ |= uint64_t{1} << shard.value; }
-  void add(ShardSet others) { bits_ |= others.bits_; }
+  void add(ShardBits others) { bits_ |= others.bits_; }
   void remove(ShardId shard) { bits_ &= ~(uint64_t{1} << shard.value); }
 
   void for_each(auto visit) const {
@@ -40,13 +40,13 @@ class Agenda {
   Agenda() { deadlines_.fill(kNever); }
 
   void wake(ShardId shard) { woken_.add(shard); }
-  void wake(ShardSet shards) { woken_.add(shards); }
+  void wake(ShardBits shards) { woken_.add(shards); }
 
   // The shards to visit in this turn. One that is woken is visited in the next turn too, since the
   // second half of a turn can leave work for the first.
-  ShardSet take(Instant now) {
+  ShardBits take(Instant now) {
     if (now >= earliest_) wake_overdue(now);
-    ShardSet due = std::exchange(woken_before_, woken_);
+    ShardBits due = std::exchange(woken_before_, woken_);
     due.add(std::exchange(woken_, {}));
     return due;
   }
@@ -89,8 +89,8 @@ class Agenda {
     }
   }
 
-  ShardSet woken_;
-  ShardSet woken_before_;
+  ShardBits woken_;
+  ShardBits woken_before_;
   std::array<Instant, kMaxShards> deadlines_{};
   Instant earliest_ = kNever;  // no later than any of them
   std::vector<Watched> watched_;

@@ -89,7 +89,7 @@ void Atlas::mention(const Member& member, Instant now) {
 void Atlas::heard(const NodeFacts& facts, bool retiring, Instant now) {
   Node* node = admit(facts.id, facts.address, now);
   if (node == nullptr) return;
-  *node = {facts, node->known_since, now, retiring};
+  *node = {facts, node->known_since, now, node->facts.live ? node->live_since : now, retiring};
   node->facts.live = true;
 }
 

@@ -16,6 +16,7 @@ class Atlas {
     protocol::NodeFacts facts;
     Instant known_since;
     std::optional<Instant> heard_at;
+    Instant live_since;
     bool retiring = false;
   };
 

@@ -11,8 +11,9 @@ namespace ikada::dataplane {
 
 enum class Folder : uint8_t { kData, kLog, kPages };
 
-// The files that a node keeps for a shard. The last two are empty, and are in the data folder.
-enum class FileKind : uint8_t { kLog, kPages, kStarted, kDropped };
+// The files that a node keeps for a shard. The markers are empty, and are in the data folder. The
+// list of nodes goes with shard 0's log.
+enum class FileKind : uint8_t { kLog, kPages, kStarted, kDropped, kNodes };
 
 struct ShardFile {
   FileKind kind;
@@ -21,13 +22,13 @@ struct ShardFile {
   auto operator<=>(const ShardFile&) const = default;
 
   Folder folder() const {
-    if (kind == FileKind::kLog) return Folder::kLog;
+    if (kind == FileKind::kLog || kind == FileKind::kNodes) return Folder::kLog;
     return kind == FileKind::kPages ? Folder::kPages : Folder::kData;
   }
 
   // "log" for shard 0, then "log.1" and so on.
   std::string name() const {
-    constexpr std::array kStems{"log", "pages", "started", "dropped"};
+    constexpr std::array kStems{"log", "pages", "started", "dropped", "nodes"};
     const std::string stem = kStems[static_cast<size_t>(kind)];
     return shard ? stem + "." + std::to_string(shard.value) : stem;
   }

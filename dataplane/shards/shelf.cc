@@ -17,7 +17,7 @@ Shelf::State Shelf::state_of(ShardId shard) const {
   return folders_.exists({kStarted, shard}) ? State::kHeld : State::kNeverHeld;
 }
 
-Expected<File*> Shelf::open(ShardFile file) {
+Expected<File*> Shelf::open_file(ShardFile file) {
   if (folders_.exists(file)) return folders_.open(file);
   return fail(folders_.path_of(file) +
               " is missing, although this node has run before; mount its " +
@@ -25,9 +25,9 @@ Expected<File*> Shelf::open(ShardFile file) {
 }
 
 Expected<ReplicaFiles> Shelf::open(ShardId shard) {
-  const auto log = open({kLog, shard});
+  const auto log = open_file({kLog, shard});
   if (!log) return fail(log);
-  const auto pages = open({kPages, shard});
+  const auto pages = open_file({kPages, shard});
   if (!pages) return fail(pages);
   return ReplicaFiles{{folders_.disk(), **log}, {folders_.disk(), **pages}};
 }

@@ -29,7 +29,7 @@ class Shelf {
   [[nodiscard]] Expected<> drop(ShardId shard);
 
  private:
-  Expected<File*> open(ShardFile file);
+  Expected<File*> open_file(ShardFile file);
   Expected<> mark(ShardFile marker);
   Expected<> remove_data(ShardId shard);
 

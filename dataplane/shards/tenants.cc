@@ -34,7 +34,9 @@ void Tenants::open_all() {
 
 void Tenants::move_in(ShardId shard, Expected<ReplicaFiles> files) {
   if (!files) throw Fatal(files.error().message);
-  tenants_[shard.value] = std::make_unique<Tenant>(options_for(shard), *files, commons_);
+  ReplicaOptions options = options_for(shard);
+  options.store.shared_frames = &frames_;
+  tenants_[shard.value] = std::make_unique<Tenant>(std::move(options), *files, commons_);
   held_.add(shard);
 }
 

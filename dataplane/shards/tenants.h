@@ -13,13 +13,16 @@ namespace ikada::dataplane {
 class Tenants {
  public:
   Tenants(const WorkerOptions& options, Folders& folders, Commons commons)
-      : options_(options), shelf_(folders), commons_(commons) {}
+      : options_(options),
+        shelf_(folders),
+        commons_(commons),
+        frames_(options.replica.store.pool_bytes / storage::FrameStock::kBytesPerFrame) {}
 
   // Blocks while they recover. Throws Fatal.
   void open_all();
 
   Tenant* find(ShardId shard) const { return tenants_[shard.value].get(); }
-  ShardSet held() const { return held_; }
+  ShardBits held() const { return held_; }
 
   // Answers an AddReplica with the learner. It blocks for a few syncs.
   [[nodiscard]] Expected<Member> add(ShardId shard, Index based_on);
@@ -38,8 +41,9 @@ class Tenants {
   const WorkerOptions& options_;
   Shelf shelf_;
   Commons commons_;
+  storage::FrameStock frames_;
   std::array<std::unique_ptr<Tenant>, kMaxShards> tenants_;
-  ShardSet held_;
+  ShardBits held_;
 };
 
 }  // namespace ikada::dataplane

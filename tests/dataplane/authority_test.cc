@@ -36,9 +36,9 @@ Roles who_gets_an_answer_to(const Message& message) {
 
 Roles who_may_submit(const Command& command) {
   return who_may([&](Scenario& s, Caller& caller) {
-    const Index before = s.safety.committed();
+    const Index before = s.safety().committed();
     caller.send(s.a().address, Submit{}, command);
-    return s.run_until([&] { return s.safety.committed() > before; }, 100ms);
+    return s.run_until([&] { return s.safety().committed() > before; }, 100ms);
   });
 }
 
@@ -74,6 +74,7 @@ TEST(Authority, OnlyAnAdminKeyAdministers) {
   EXPECT_EQ(who_may_submit(Verify{1}), Roles{kAdmin});
   EXPECT_EQ(who_gets_an_answer_to(ChangeMembership{}), Roles{kAdmin});
   EXPECT_EQ(who_gets_an_answer_to(TransferLeadership{}), Roles{kAdmin});
+  EXPECT_EQ(who_gets_an_answer_to(AddReplica{}), Roles{kAdmin});
   EXPECT_EQ(who_gets_an_answer_to(BackupRequest{}), Roles{kAdmin});
 }
 
@@ -84,6 +85,12 @@ TEST(Authority, OnlyAPeerKeySpeaksAsAReplica) {
     return s.run_until([&] { return !caller.last_reply().empty(); }, 100ms);
   };
   EXPECT_EQ(who_may(greet), Roles{kPeer});
+  const auto gossip = [](Scenario& s, Caller& caller) {
+    caller.send(s.a().address, GossipMessage{},
+                dataplane::GossipBody(dataplane::Beacon{{NodeId{9}}}));
+    return s.run_until([&] { return !caller.last_reply().empty(); }, 100ms);
+  };
+  EXPECT_EQ(who_may(gossip), Roles{kPeer});
 }
 
 TEST(SealedLink, LeavesRoomForAnAppendWithAFullEntryAtTheDefaultMtu) {

@@ -2,8 +2,8 @@
 
 namespace ikada::sim {
 
-Scenario::Scenario(size_t voters, uint64_t seed, dataplane::ReplicaOptions options)
-    : Cluster(seed, voters, std::move(options)), admin(*this), client(add_client(3s)) {
+Scenario::Scenario(size_t founders, uint64_t seed, dataplane::WorkerOptions options)
+    : Cluster(seed, founders, std::move(options)), admin(*this), client(add_client(3s)) {
   start_all();
   await_leader();
   for (SimNode& node : nodes()) ranks_.insert(node.leads() ? ranks_.begin() : ranks_.end(), &node);

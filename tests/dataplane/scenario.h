@@ -9,7 +9,9 @@ namespace ikada::sim {
 class Scenario : public Cluster {
  public:
   explicit Scenario(size_t voters = 3, uint64_t seed = 1,
-                    dataplane::ReplicaOptions options = small_options());
+                    dataplane::ReplicaOptions options = small_options())
+      : Scenario(voters, seed, dataplane::WorkerOptions{.replica = std::move(options)}) {}
+  Scenario(size_t founders, uint64_t seed, dataplane::WorkerOptions options);
 
   // The first leader, and two of its followers.
   SimNode& a() { return *ranks_.at(0); }

@@ -79,6 +79,15 @@ TEST(Transport, PacksSmallMessagesIntoOneDatagram) {
   EXPECT_EQ(link.intercept().size(), 1);
 }
 
+TEST(Transport, PacksMessagesForOneAddressTogetherWhateverComesBetween) {
+  Link link;
+  for (uint16_t i = 0; i < 10; ++i) {
+    link.a.transport.send(kB, Tail{std::string(100, 'x')});
+    link.a.transport.send({kB.ip + 1, i}, Tail{"elsewhere"});
+  }
+  EXPECT_EQ(link.intercept().size(), 1);
+}
+
 TEST(Transport, DeliversEverySizeAroundTheDatagramsEdgeAtEveryMtu) {
   for (const size_t mtu : {kMinMtu, kDefaultMtu, kMaxMtu}) {
     Link link(1, mtu);

@@ -22,7 +22,7 @@ SimClient::SimClient(const Timeline& timeline, SimNetwork& network, Address at,
       core_(port_.sealed, timeline, std::move(nodes), {.timeout = timeout}, seed) {}
 
 Instant SimClient::next_turn() const {
-  return touched_ || port_.wire.has_input() ? Instant{} : core_.deadline();
+  return std::max(paused_until_, touched_ || port_.wire.has_input() ? Instant{} : core_.deadline());
 }
 
 void SimClient::take_turn() {
@@ -51,18 +51,20 @@ bool Caller::receive(Address /*from*/, Authority /*sender*/, Bytes message, Inst
   return true;
 }
 
-Cluster::Cluster(uint64_t seed, size_t founders, dataplane::ReplicaOptions options)
-    : random(seed),
-      network(timeline, random.next()),
-      safety(timeline),
-      options_(std::move(options)) {
+Cluster::Cluster(uint64_t seed, size_t founders, dataplane::WorkerOptions options)
+    : random(seed), network(timeline, random.next()), options_(std::move(options)) {
+  for (ShardId shard; shard.value < options_.shards(); ++shard.value) {
+    shards_.push_back(shard);
+    safeties_.emplace_back(timeline, shard);
+  }
   std::vector<Member> members;
   for (uint32_t id = 1; id <= founders; ++id) members.push_back({NodeId{id}, new_address()});
   for (const Member& member : members) add_node(member.address, members);
 }
 
 SimNode& Cluster::add_node(Address at, std::vector<Member> founders) {
-  dataplane::WorkerOptions options{.replica = options_, .base = at};
+  dataplane::WorkerOptions options = options_;
+  options.base = at;
   options.replica.id.node = {static_cast<uint32_t>(nodes_.size() + 1)};
   options.replica.founders = std::move(founders);
   return nodes_.emplace_back(timeline, network, std::move(options), random.next());
@@ -78,11 +80,12 @@ SimClient& Cluster::add_client(Duration timeout) {
   return clients_.back();
 }
 
-SimNode* Cluster::leader() {
+SimNode* Cluster::leader(ShardId shard) {
   SimNode* newest = nullptr;
   for (SimNode& node : nodes_) {
-    if (!node.leads()) continue;
-    if (newest == nullptr || node.parts().raft.term() > newest->parts().raft.term()) newest = &node;
+    if (!node.leads(shard)) continue;
+    if (newest == nullptr || node.parts(shard).raft.term() > newest->parts(shard).raft.term())
+      newest = &node;
   }
   return newest;
 }
@@ -108,9 +111,11 @@ void Cluster::step(Instant end) {
   network.deliver_due();
   for (SimNode& node : nodes_) {
     if (node.next_turn() > timeline.now()) continue;
-    if (node.just_started()) safety.observe_start(node);
+    if (node.just_started()) {
+      for (Safety& safety : safeties_) safety.observe_start(node);
+    }
     node.take_turn();
-    safety.observe(node);
+    node.visited().for_each([&](ShardId shard) { safeties_[shard.value].observe(node); });
   }
   for (Actor* actor : actors_) {
     if (actor->next_turn() <= timeline.now()) actor->take_turn();

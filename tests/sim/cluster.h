@@ -31,6 +31,9 @@ class SimClient final : public Actor {
     return core_;
   }
 
+  // With kNever, it dies.
+  void pause_until(Instant time) { paused_until_ = time; }
+
   Instant next_turn() const override;
   void take_turn() override;
 
@@ -40,6 +43,7 @@ class SimClient final : public Actor {
   SealedSimPort port_;
   client::Core core_;
   bool touched_ = false;
+  Instant paused_until_;
 };
 
 class Cluster;
@@ -50,7 +54,10 @@ class Caller final : public Actor, private protocol::Transport::Receiver {
   Caller(Cluster& cluster, Authority role);
 
   void send(Address to, protocol::Message message, const auto&... tail) {
-    transport_.send(to, protocol::Envelope{{}, std::move(message)}, tail...);
+    send(to, ShardId{}, std::move(message), tail...);
+  }
+  void send(Address to, ShardId shard, protocol::Message message, const auto&... tail) {
+    transport_.send(to, protocol::Envelope{shard, std::move(message)}, tail...);
     transport_.flush();
   }
   const std::string& last_reply() const { return last_reply_; }
@@ -70,13 +77,20 @@ class Caller final : public Actor, private protocol::Transport::Receiver {
 class Cluster {
  public:
   // The founders are created but not started.
-  Cluster(uint64_t seed, size_t founders, dataplane::ReplicaOptions options = small_options());
+  Cluster(uint64_t seed, size_t founders, dataplane::ReplicaOptions options = small_options())
+      : Cluster(seed, founders, dataplane::WorkerOptions{.replica = std::move(options)}) {}
+  Cluster(uint64_t seed, size_t founders, dataplane::WorkerOptions options);
+
+  const dataplane::WorkerOptions& options() const { return options_; }
+  const std::vector<ShardId>& shards() const { return shards_; }
+  bool sharded() const { return shards_.size() > 1; }
+  const Safety& safety(ShardId shard = {}) const { return safeties_[shard.value]; }
 
   std::deque<SimNode>& nodes() { return nodes_; }
   SimNode& node(NodeId id) { return nodes_.at(id.value - 1); }
 
   // The running leader of the newest term, or null.
-  SimNode* leader();
+  SimNode* leader(ShardId shard = {});
 
   SimNode& add_joiner();
   SimClient& add_client(Duration timeout);
@@ -100,13 +114,14 @@ class Cluster {
   Timeline timeline;
   Random random;
   SimNetwork network;
-  Safety safety;
 
  private:
   SimNode& add_node(Address at, std::vector<Member> founders);
   void step(Instant end);
 
-  dataplane::ReplicaOptions options_;
+  dataplane::WorkerOptions options_;
+  std::vector<ShardId> shards_;
+  std::deque<Safety> safeties_;
   uint32_t last_ip_ = 0xc6120000;  // 198.18.0.0
   std::deque<SimNode> nodes_;
   std::deque<SimClient> clients_;

@@ -32,9 +32,9 @@ std::optional<Trial> run_trial(uint64_t seed, const Timing& timing) {
 
   cluster.run_for(cluster.random.between(100ms, 200ms));
   const Instant death = cluster.timeline.now();
-  const Index committed = cluster.safety.committed();
+  const Index committed = cluster.safety().committed();
   cluster.leader()->cut_power();
-  if (!cluster.run_until([&] { return cluster.safety.committed() > committed; }, 60s)) {
+  if (!cluster.run_until([&] { return cluster.safety().committed() > committed; }, 60s)) {
     throw Violation("no leader followed the first");
   }
   return Trial{candidacies.size(), cluster.timeline.now() - death};

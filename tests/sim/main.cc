@@ -13,6 +13,7 @@ namespace {
 struct Arguments {
   std::pair<uint64_t, uint64_t> seeds;
   bool elections = false;
+  bool sharded = false;
   bool trace = false;
   bool stop_at_first = false;
   bool require_coverage = false;
@@ -42,6 +43,10 @@ int run(const Arguments& arguments) {
   uint64_t passed = 0;
   uint64_t failed = 0;
   for (uint64_t seed = arguments.seeds.first; failed == 0 || !arguments.stop_at_first; ++seed) {
+    if (arguments.sharded && !is_sharded(seed)) {
+      if (seed == arguments.seeds.second) break;
+      continue;
+    }
     last_words = failure_line(seed, "the program crashed");
     try {
       const Coverage coverage = simulate(seed, arguments.trace ? print_story : Listener());
@@ -109,6 +114,7 @@ int parse_and_run(int argc, char** argv) {
       "--seeds", [&](const std::string& text) { arguments.seeds = parse_range(text); },
       "Run the seeds A..B");
   which.add_flag("--elections", arguments.elections, "Run the election experiment instead");
+  app.add_flag("--sharded", arguments.sharded, "Run only the seeds with many shards: every fourth");
   app.add_flag("--trace", arguments.trace, "Tell the story of each run");
   app.add_flag("--stop-at-first", arguments.stop_at_first, "Stop at the first seed that fails");
   app.add_flag("--require-coverage", arguments.require_coverage,

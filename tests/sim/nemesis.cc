@@ -7,15 +7,23 @@
 namespace ikada::sim {
 namespace {
 
-constexpr size_t kMaxNodes = 9;
+constexpr size_t kMostNodes = 9;
+constexpr size_t kMostShardedNodes = 6;
+
+using dataplane::FileKind;
 
 // Changes whenever the node does something delicate.
 uint64_t delicate_acts(const SimNode& node) {
-  const Vote vote = node.parts().log.vote();
-  const bool voted =
-      node.parts().log.vote_is_durable() && vote.candidate && vote.candidate != node.id();
-  return node.counters().truncations + node.counters().snapshots_installed +
-         (voted ? vote.term.value << 32 : 0);
+  uint64_t acts = 0;
+  node.held().for_each([&](ShardId shard) {
+    if (!node.holds(shard)) return;
+    const dataplane::Parts& parts = node.parts(shard);
+    const Vote vote = parts.log.vote();
+    const bool voted = parts.log.vote_is_durable() && vote.candidate && vote.candidate != node.id();
+    acts += parts.counters.truncations + parts.counters.snapshots_installed +
+            (voted ? vote.term.value << 32 : 0);
+  });
+  return acts;
 }
 
 }  // namespace
@@ -36,7 +44,8 @@ Nemesis::Nemesis(Cluster& cluster, Operator& admin, bool leases)
       &Nemesis::hang_disk,          &Nemesis::fill_disk,  &Nemesis::fail_flush,
       &Nemesis::change_membership,  &Nemesis::move_node,  &Nemesis::transfer_leadership,
       &Nemesis::set_ambush};
-  if (cluster.nodes().size() >= 3 && random_.chance(0.6)) {
+  const size_t replicas = cluster.options().replicas;
+  if ((replicas > 0 ? replicas : founders_) >= 3 && random_.chance(0.6)) {
     victim_ = any_node().id();
     menu.insert(menu.end(), {&Nemesis::damage_log, &Nemesis::damage_pages});
     if (random_.chance(0.3)) menu.push_back(&Nemesis::wipe);
@@ -48,6 +57,7 @@ Nemesis::Nemesis(Cluster& cluster, Operator& admin, bool leases)
   if (random_.chance(0.5)) change_weather();
   const double chance = random_.chance(0.3) ? 0.005 : 0;
   for (SimNode& node : cluster.nodes()) node.disk.power_cut_while_blocked = chance;
+  if (cluster.sharded()) keep_moving_replicas(random_.between(50ms, 500ms));
   cluster.add(*this);
 }
 
@@ -67,6 +77,7 @@ void Nemesis::take_turn() {
   }
   if (now < next_fault_) return;
   next_fault_ = now + random_.between(0ms, 2 * mean_pause_);
+  shard_ = any_shard();
   if (SimNode& node = any_node(); random_.chance(0.3)) node.start();
   (this->*faults_[random_.below(faults_.size())])();
 }
@@ -96,9 +107,9 @@ void Nemesis::stop() {
     node.disk.max_latency = 200us;
     node.disk.full = false;
     node.disk.power_cut_while_blocked = 0;
-    for (SimFile* file : {&node.log, &node.pages}) {
-      file->hung = file->misdirect_next_write = file->fail_next_flush = false;
-    }
+    node.folders.for_each_file([](SimFile& file) {
+      file.hung = file.misdirect_next_write = file.fail_next_flush = false;
+    });
     if (node.running() && node.worker().retiring()) node.shut_down();
     node.start();
   }
@@ -106,9 +117,15 @@ void Nemesis::stop() {
 
 // Often the leader, to whom faults matter most.
 SimNode& Nemesis::any_node() {
-  SimNode* leader = cluster_.leader();
+  SimNode* leader = cluster_.leader(shard_);
   if (leader != nullptr && random_.chance(0.4)) return *leader;
   return cluster_.nodes()[random_.below(cluster_.nodes().size())];
+}
+
+ShardId Nemesis::any_shard() { return cluster_.shards()[random_.below(cluster_.shards().size())]; }
+
+SimFile& Nemesis::file_of(SimNode& node, FileKind kind) const {
+  return node.folders.file({kind, shard_});
 }
 
 Duration Nemesis::any_span() {
@@ -116,7 +133,11 @@ Duration Nemesis::any_span() {
 }
 
 void Nemesis::later(Duration delay, std::function<void()> action) {
-  agenda_.emplace(cluster_.timeline.now() + delay, std::move(action));
+  agenda_.emplace(cluster_.timeline.now() + delay,
+                  [this, shard = shard_, action = std::move(action)] {
+                    shard_ = shard;
+                    action();
+                  });
 }
 
 void Nemesis::tell(const SimNode& node, const std::string& what) const {
@@ -158,7 +179,7 @@ void Nemesis::partition() {
 }
 
 void Nemesis::isolate_leader() {
-  const SimNode* leader = cluster_.leader();
+  const SimNode* leader = cluster_.leader(shard_);
   if (leader == nullptr) return;
   tell(*leader, " is cut off from the other nodes");
   cluster_.isolate(leader->address);
@@ -184,6 +205,8 @@ void Nemesis::strike(SimNode& node, Duration downtime) {
   } else {
     node.kill();
   }
+  if (cluster_.sharded() && random_.chance(0.3))
+    node.workers = static_cast<uint16_t>(random_.between(1, 3));
   later(downtime, [&node] { node.start(); });
 }
 
@@ -194,9 +217,9 @@ void Nemesis::crash_all() {
 }
 
 void Nemesis::crash_new_leaders() {
-  SimNode* leader = cluster_.leader();
+  SimNode* leader = cluster_.leader(shard_);
   if (leader == nullptr) return;
-  stalk_leader(leader->parts().raft.term(), 3);
+  stalk_leader(leader->parts(shard_).raft.term(), 3);
   strike(*leader, random_.between(0ms, 400ms));
 }
 
@@ -204,10 +227,10 @@ void Nemesis::crash_new_leaders() {
 void Nemesis::stalk_leader(Term after, unsigned strikes) {
   if (strikes == 0) return;
   later(random_.between(0ms, 2ms), [this, after, strikes] {
-    SimNode* leader = cluster_.leader();
-    if (leader == nullptr || leader->parts().raft.term() <= after)
+    SimNode* leader = cluster_.leader(shard_);
+    if (leader == nullptr || leader->parts(shard_).raft.term() <= after)
       return stalk_leader(after, strikes);
-    stalk_leader(leader->parts().raft.term(), strikes - 1);
+    stalk_leader(leader->parts(shard_).raft.term(), strikes - 1);
     strike(*leader, random_.between(0ms, 400ms));
   });
 }
@@ -263,7 +286,7 @@ void Nemesis::slow_disk() {
 
 void Nemesis::hang_disk() {
   SimNode& node = any_node();
-  SimFile& file = random_.chance(0.7) ? node.log : node.pages;
+  SimFile& file = file_of(node, random_.chance(0.7) ? FileKind::kLog : FileKind::kPages);
   tell(node, "'s " + file.name() + " file hangs");
   file.hung = true;
   later(any_span(), [&file] { file.hung = false; });
@@ -278,30 +301,34 @@ void Nemesis::fill_disk() {
 
 void Nemesis::fail_flush() {
   SimNode& node = any_node();
-  (random_.chance(0.5) ? node.log : node.pages).fail_next_flush = true;
+  file_of(node, random_.chance(0.5) ? FileKind::kLog : FileKind::kPages).fail_next_flush = true;
   later(any_span(), [&node] { node.start(); });
 }
 
 void Nemesis::damage_log() {
   SimNode& node = cluster_.node(victim_);
-  const std::vector<BatchPlace> batches = marked_batches(node.log);
+  if (!node.folders.exists({FileKind::kStarted, shard_})) return;
+  SimFile& log = file_of(node, FileKind::kLog);
+  const std::vector<BatchPlace> batches = marked_batches(log);
   if (batches.empty()) return;
   const size_t age = random_.below(std::min<size_t>(batches.size(), random_.chance(0.7) ? 8 : 100));
   const BatchPlace& batch = batches[batches.size() - 1 - age];
-  tell(node, fmt::format("'s log is damaged at entry {}", batch.last.value));
-  damage(node.log, batch.offset, batch.bytes, random_);
+  tell(node, fmt::format("'s {} is damaged at entry {}", log.name(), batch.last.value));
+  damage(log, batch.offset, batch.bytes, random_);
   if (random_.chance(0.5)) strike(node, any_span());
 }
 
 void Nemesis::damage_pages() {
   SimNode& node = cluster_.node(victim_);
-  tell(node, "'s pages are damaged");
-  node.pages.misdirect_next_write = random_.chance(0.3);
-  const std::vector<uint64_t> pages = written_pages(node.pages);
+  if (!node.folders.exists({FileKind::kStarted, shard_})) return;
+  SimFile& file = file_of(node, FileKind::kPages);
+  tell(node, "'s " + file.name() + " file is damaged");
+  file.misdirect_next_write = random_.chance(0.3);
+  const std::vector<uint64_t> pages = written_pages(file);
   for (uint64_t count = random_.below(4); count > 0 && !pages.empty(); --count) {
     const uint64_t superblock = random_.below(TwinRecord::kBlocks) * kBlockBytes;
     const uint64_t offset = random_.chance(0.2) ? superblock : pages[random_.below(pages.size())];
-    damage(node.pages, offset, kBlockBytes, random_);
+    damage(file, offset, kBlockBytes, random_);
   }
 }
 
@@ -312,14 +339,15 @@ void Nemesis::wipe() {
 }
 
 void Nemesis::change_membership() {
-  std::vector<Member> target = admin_.members();
+  std::vector<Member> target = admin_.members(shard_);
   if (target.empty()) return;
-  if (cluster_.nodes().size() < kMaxNodes && random_.chance(0.4)) {
+  if (!cluster_.sharded() && cluster_.nodes().size() < kMostNodes && random_.chance(0.4)) {
     SimNode& joiner = cluster_.add_joiner();
     joiner.start();
+    if (!joiner.running()) return;
     target.push_back(Operator::as_member(joiner, Seat::kLearner));
     later(random_.between(5ms, 200ms), [this] { change_membership(); });
-    return admin_.change_membership(target);
+    return admin_.change_membership(target, shard_);
   }
   for (Member& member : target) {
     member.address = cluster_.node(member.id).address;
@@ -330,13 +358,48 @@ void Nemesis::change_membership() {
     if (std::ranges::count_if(target, &Member::votes) <= fewest_voters) break;
     target.erase(target.begin() + static_cast<ptrdiff_t>(random_.below(target.size())));
   }
-  admin_.change_membership(target);
+  admin_.change_membership(target, shard_);
   if (random_.chance(0.3)) later(random_.between(0ms, 1ms), [this] { crash_new_leaders(); });
+}
+
+void Nemesis::keep_moving_replicas(Duration mean_pause) {
+  shard_ = any_shard();
+  later(random_.between(0ms, 2 * mean_pause), [this, mean_pause] {
+    move_replica();
+    keep_moving_replicas(mean_pause);
+  });
+}
+
+// Some requests are for a membership long past, as one that was delayed would be.
+void Nemesis::move_replica() {
+  if (cluster_.nodes().size() < kMostShardedNodes && random_.chance(0.1))
+    cluster_.add_joiner().start();
+  SimNode& node = cluster_.nodes()[random_.below(cluster_.nodes().size())];
+  const Membership& committed = cluster_.safety(shard_).membership();
+  std::vector<Index>& asked = asked_for_[shard_];
+  asked.push_back(committed.index);
+  admin_.add_replica(node, random_.chance(0.8) ? asked.back() : asked[random_.below(asked.size())],
+                     shard_);
+  if (random_.chance(0.2)) {
+    const double chance = std::exchange(node.disk.power_cut_while_blocked, 0.15);
+    later(1ms, [&node, chance] {
+      node.disk.power_cut_while_blocked = std::min(chance, 0.005);
+      node.start();
+    });
+  }
+  later(random_.between(0ms, 20ms), [this, &node] {
+    std::vector<Member> target = admin_.members(shard_);
+    if (!node.holds(shard_) || std::ranges::count(target, node.id(), &Member::id) > 0)
+      return change_membership();
+    target.push_back(Operator::as_member(node, Seat::kLearner, shard_));
+    admin_.change_membership(target, shard_);
+    later(random_.between(5ms, 200ms), [this] { change_membership(); });
+  });
 }
 
 // Only one node ever moves, and only while clients know of others that can tell them where to.
 void Nemesis::move_node() {
-  std::vector<Member> target = admin_.members();
+  std::vector<Member> target = admin_.members(shard_);
   const auto is_other_founder = [&](const Member& member) {
     return member.id > NodeId{1} && member.id.value <= founders_;
   };
@@ -347,10 +410,10 @@ void Nemesis::move_node() {
   tell(node, " moves to " + to_string(node.address));
   later(any_span(), [&node] { node.start(); });
   for (Member& member : target) member.address = cluster_.node(member.id).address;
-  admin_.change_membership(target);
+  admin_.change_membership(target, shard_);
 }
 
-void Nemesis::transfer_leadership() { admin_.transfer_leadership(any_node().id()); }
+void Nemesis::transfer_leadership() { admin_.transfer_leadership(any_node().id(), shard_); }
 
 void Nemesis::verify() { admin_.verify(); }
 

@@ -44,12 +44,16 @@ class Nemesis final : public Actor {
   void damage_pages();
   void wipe();
   void change_membership();
+  void keep_moving_replicas(Duration mean_pause);
+  void move_replica();
   void move_node();
   void transfer_leadership();
   void verify();
 
   SimNode* ambushed() const;
   SimNode& any_node();
+  ShardId any_shard();
+  SimFile& file_of(SimNode& node, dataplane::FileKind kind) const;
   Duration any_span();
   void later(Duration delay, std::function<void()> action);
   void heal_later();
@@ -63,6 +67,8 @@ class Nemesis final : public Actor {
   bool leases_;
   size_t founders_;
   std::vector<Fault> faults_;
+  ShardId shard_;  // that the present fault is aimed at
+  std::map<ShardId, std::vector<Index>> asked_for_;
   Duration mean_pause_;
   Instant next_fault_;
   std::multimap<Instant, std::function<void()>> agenda_;

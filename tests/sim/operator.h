@@ -4,21 +4,22 @@
 
 namespace ikada::sim {
 
-// Sends the leader what an operator's commands would, once each and without awaiting an answer.
+// Sends what an operator's commands would, once each and without awaiting an answer.
 class Operator {
  public:
   explicit Operator(Cluster& cluster);
 
   // The leader's members, with the seats that they are heading for. Empty without a leader.
-  std::vector<Member> members();
+  std::vector<Member> members(ShardId shard = {});
 
-  // A running node as a member.
-  static Member as_member(const SimNode& node, Seat seat);
+  // A replica that a running node holds, as a member.
+  static Member as_member(const SimNode& node, Seat seat, ShardId shard = {});
 
-  void change_membership(std::vector<Member> target);
-  void transfer_leadership(NodeId target);
+  void add_replica(const SimNode& node, Index based_on, ShardId shard);
+  void change_membership(std::vector<Member> target, ShardId shard = {});
+  void transfer_leadership(NodeId target, ShardId shard = {});
 
-  // Returns the nonce.
+  // Of every shard. Returns the nonce.
   uint64_t verify();
 
   // Runs the cluster until every member has digested a new Verify. Returns whether that came soon.
@@ -26,7 +27,7 @@ class Operator {
 
  private:
   template <class... Ts>
-  void tell_leader(protocol::Message message, const Ts&... tail);
+  void tell_leader(ShardId shard, protocol::Message message, const Ts&... tail);
 
   Cluster& cluster_;
   Caller caller_;

@@ -5,30 +5,32 @@
 namespace ikada::sim {
 namespace {
 
-void demand(bool holds, const char* property, const SimNode& node, Index index) {
-  if (holds) return;
-  throw Violation(fmt::format("{}: node {} in term {}, at entry {}", property, node.id().value,
-                              node.parts().raft.term().value, index.value));
-}
-
 bool holds_or_compacted(const LogOutline& log, LogPosition position) {
   return position.index < log.start().index || log.contains(position);
 }
 
 }  // namespace
 
+void Safety::demand(bool holds, const char* property, const SimNode& node, Index index) const {
+  if (holds) return;
+  throw Violation(fmt::format("{}: {} in term {}, at entry {}", property, node.name(shard_),
+                              node.parts(shard_).raft.term().value, index.value));
+}
+
 void Safety::observe(const SimNode& node) {
   if (!node.running()) return;
-  const dataplane::Parts& parts = node.parts();
+  check_deletion(node);
+  if (!node.holds(shard_)) return;
+  const dataplane::Parts& parts = node.parts(shard_);
   const LogOutline& log = parts.log.outline();
   const Index durable = parts.log.durable_index();
-  const Seen now{.life = node.life({}),
+  const Seen now{.life = node.life(shard_),
                  .term = parts.raft.term(),
-                 .leads = node.leads(),
+                 .leads = node.leads(shard_),
                  .last = log.last(),
                  .commit = parts.raft.commit(),
-                 .condition = node.replica().condition(),
-                 .digest = node.replica().digest(),
+                 .condition = node.replica(shard_).condition(),
+                 .digest = node.replica(shard_).digest(),
                  .incarnation = parts.log.incarnation(),
                  .durable = log.covers(durable) ? std::optional(log.at(durable)) : std::nullopt};
   Seen before = std::exchange(seen_[node.id()], now);
@@ -50,44 +52,71 @@ void Safety::observe(const SimNode& node) {
 }
 
 void Safety::check_vote(const SimNode& node) {
-  const wal::Log& log = node.parts().log;
+  const wal::Log& log = node.parts(shard_).log;
   if (!log.vote_is_durable() || !log.vote().candidate) return;
   const NodeId first =
       votes_.try_emplace({log.incarnation(), log.vote().term}, log.vote().candidate).first->second;
   demand(first == log.vote().candidate, "one vote in a term", node, log.outline().last().index);
 }
 
+void Safety::check_deletion(const SimNode& node) {
+  const auto before = seen_.find(node.id());
+  if (before == seen_.end()) return;
+  const Incarnation old = before->second.incarnation;
+  if (node.holds(shard_) && node.parts(shard_).log.incarnation() == old) return;
+  const bool has_failed =
+      !node.holds(shard_) && node.worker(shard_).tenants().find(shard_) != nullptr;
+  if (has_failed) return;
+  seen_.erase(before);
+  if (node.was_wiped()) return;
+  timeline_.tell(node.name(shard_) + " is deleted");
+  deleted_.insert(old);
+  check_members_exist();
+}
+
+void Safety::check_members_exist() const {
+  for (const Member& member : membership_.members) {
+    if (!deleted_.contains(member.incarnation)) continue;
+    throw Violation(
+        fmt::format("node {} has deleted a member of shard {}", member.id.value, shard_.value));
+  }
+}
+
 void Safety::observe_start(const SimNode& node) {
-  const wal::Log& log = node.parts().log;
+  if (!node.running()) return;
+  check_deletion(node);
+  if (!node.holds(shard_) || !seen_.contains(node.id())) return;
+  const wal::Log& log = node.parts(shard_).log;
   const Seen& before = seen_[node.id()];
-  if (!before.durable || before.incarnation != log.incarnation() || log.owed()) return;
+  if (!before.durable || log.owed()) return;
   demand(holds_or_compacted(log.outline(), *before.durable), "durability", node,
          before.durable->index);
 }
 
 void Safety::check_election(const SimNode& node) {
-  const NodeId leader = leaders_.emplace(node.parts().raft.term(), node.id()).first->second;
-  demand(leader == node.id(), "election safety", node, node.parts().log.outline().last().index);
+  const NodeId leader = leaders_.emplace(node.parts(shard_).raft.term(), node.id()).first->second;
+  demand(leader == node.id(), "election safety", node,
+         node.parts(shard_).log.outline().last().index);
 }
 
 void Safety::check_completeness(const SimNode& node) const {
   for (Index index = committed(); index > Index{}; index = index - 1) {
     const Committed& entry = committed_[index.value - 1];
-    if (entry.by_term >= node.parts().raft.term()) continue;
-    return demand(holds_or_compacted(node.parts().log.outline(), {entry.entry_term, index}),
+    if (entry.by_term >= node.parts(shard_).raft.term()) continue;
+    return demand(holds_or_compacted(node.parts(shard_).log.outline(), {entry.entry_term, index}),
                   "leader completeness", node, index);
   }
 }
 
-void Safety::check_append_only(const SimNode& node, const Seen& before) {
-  demand(holds_or_compacted(node.parts().log.outline(), before.last), "leader append-only", node,
-         before.last.index);
+void Safety::check_append_only(const SimNode& node, const Seen& before) const {
+  demand(holds_or_compacted(node.parts(shard_).log.outline(), before.last), "leader append-only",
+         node, before.last.index);
 }
 
 // One leader writes all of a term's entries, once. So logs match if they agree on what precedes
 // each term.
 void Safety::check_matching(const SimNode& node) {
-  const LogOutline& log = node.parts().log.outline();
+  const LogOutline& log = node.parts(shard_).log.outline();
   for (LogPosition position = log.last(); position.term > log.start().term;) {
     const LogPosition before = log.last_within({position.term - 1, position.index});
     demand(before_term_.emplace(position.term, before).first->second == before, "log matching",
@@ -97,14 +126,18 @@ void Safety::check_matching(const SimNode& node) {
 }
 
 void Safety::check_commits(const SimNode& node, Index checked) {
-  const LogOutline& log = node.parts().log.outline();
-  const Index commit = node.parts().raft.commit();
+  const LogOutline& log = node.parts(shard_).log.outline();
+  const Index commit = node.parts(shard_).raft.commit();
   demand(log.covers(commit), "state machine safety", node, commit);
   // The last one checked is checked again, in case it has been replaced.
   for (Index index = std::max({checked, log.start().index, Index{1}}); index <= commit; ++index) {
     if (index == committed() + 1) {
-      committed_.push_back({log.at(index).term, node.parts().raft.term()});
+      committed_.push_back({log.at(index).term, node.parts(shard_).raft.term()});
       if (log.membership_at(index).joint()) ++joint_commits_;
+      if (log.membership_at(index).index == index) {
+        membership_ = log.membership_at(index);
+        check_members_exist();
+      }
     }
     demand(index <= committed() && committed_[index.value - 1].entry_term == log.at(index).term,
            "state machine safety", node, index);
@@ -120,7 +153,7 @@ void Safety::check_digest(const SimNode& node, const protocol::Digest& digest) {
 void Safety::narrate(const SimNode& node, const Seen& before, const Seen& now) const {
   if (!timeline_.listener) return;
   const auto tell = [&](const std::string& what) {
-    timeline_.tell(fmt::format("node {} {}", node.id().value, what));
+    timeline_.tell(node.name(shard_) + " " + what);
   };
   if (now.term != before.term) tell(fmt::format("is in term {}", now.term.value));
   if (now.leads != before.leads) tell(now.leads ? "becomes leader" : "steps down");
@@ -133,7 +166,7 @@ void Safety::narrate(const SimNode& node, const Seen& before, const Seen& now) c
                      now.commit.value));
   }
   if (now.condition != before.condition) {
-    const std::string detail = node.replica().status().detail;
+    const std::string detail = node.replica(shard_).status().detail;
     tell(fmt::format("is {}{}{}", name_of(now.condition), detail.empty() ? "" : ": ", detail));
   }
 }

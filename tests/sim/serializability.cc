@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 
 namespace ikada::sim {
@@ -37,7 +38,66 @@ bool replay(const Act& act, State& state) {
   return true;
 }
 
+// Depth first, as Wing and Gong do for single operations, and never twice from the same point.
+class OrderSearch {
+ public:
+  explicit OrderSearch(std::vector<TransactionRecord> records)
+      : records_(std::move(records)), placed_(records_.size()) {
+    std::ranges::sort(records_, {}, &TransactionRecord::ended);
+  }
+
+  std::string run() {
+    if (extend({}, 0)) return {};
+    const TransactionRecord& stuck = records_[furthest_];
+    std::string keys;
+    for (const Act& act : stuck.acts) keys += " " + act.key.substr(0, 4);
+    return fmt::format("no serial order has room for the transaction of moments {} to {}, on{}",
+                       stuck.began, stuck.ended, keys);
+  }
+
+ private:
+  static size_t hash_of(const State& state) {
+    size_t hash = 0;
+    for (const auto& [key, value] : state) {
+      for (const std::string* text : {&key, &value})
+        hash = hash * 1'000'003 + std::hash<std::string>()(*text);
+    }
+    return hash;
+  }
+
+  // `first` is the unplaced transaction that ended first. Only those that began before can be next.
+  bool extend(const State& state, size_t first) {
+    while (first < records_.size() && placed_[first]) ++first;
+    if (first == records_.size() || records_[first].ended == TransactionRecord::kUnknown)
+      return true;
+    furthest_ = std::max(furthest_, first);
+    if (!visited_.emplace(placed_, hash_of(state)).second) return false;
+    for (size_t next = first; next < records_.size(); ++next) {
+      const TransactionRecord& record = records_[next];
+      if (placed_[next] || record.began > records_[first].ended) continue;
+      State after = state;
+      if (!std::ranges::all_of(record.acts, [&](const Act& act) { return replay(act, after); }))
+        continue;
+      placed_[next] = true;
+      if (extend(record.committed ? after : state, first)) return true;
+      placed_[next] = false;
+      // What changes nothing, wherever it comes, is best placed as soon as it fits.
+      if (!record.committed) return false;
+    }
+    return false;
+  }
+
+  std::vector<TransactionRecord> records_;
+  std::vector<bool> placed_;
+  std::set<std::pair<std::vector<bool>, size_t>> visited_;
+  size_t furthest_ = 0;
+};
+
 }  // namespace
+
+std::string search_for_serial_order(std::vector<TransactionRecord> records) {
+  return OrderSearch(std::move(records)).run();
+}
 
 std::string check_strictly_serializable(std::vector<TransactionRecord> records) {
   std::ranges::sort(records, {}, [](const TransactionRecord& record) {

@@ -27,16 +27,21 @@ SimNode::Thread::Thread(SimNode& node, const dataplane::WorkerOptions& options)
              link_options(Authority::kPeer, options.address(), node.random_.next()), node.clock,
              node.random_.next()) {}
 
-dataplane::ShardSet SimNode::visited() const {
-  dataplane::ShardSet shards;
+dataplane::ShardBits SimNode::visited() const {
+  dataplane::ShardBits shards;
   for (const Thread& thread : threads_) shards.add(thread.worker.visited());
   return shards;
 }
 
-dataplane::ShardSet SimNode::held() const {
-  dataplane::ShardSet shards;
+dataplane::ShardBits SimNode::held() const {
+  dataplane::ShardBits shards;
   for (const Thread& thread : threads_) shards.add(thread.worker.tenants().held());
   return shards;
+}
+
+std::string SimNode::name(ShardId shard) const {
+  return options_.shards() == 1 ? fmt::format("node {}", id().value)
+                                : fmt::format("shard {} on node {}", shard.value, id().value);
 }
 
 void SimNode::tell(const std::string& what) const {
@@ -122,6 +127,7 @@ void SimNode::wipe() {
   tell("is wiped");
   end_process();
   folders.wipe();
+  was_wiped_ = true;
 }
 
 Instant SimNode::next_turn() const {

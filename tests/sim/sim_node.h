@@ -15,6 +15,8 @@ class SimNode {
           uint64_t seed);
 
   NodeId id() const { return options_.node(); }
+  std::string name(ShardId shard) const;
+  bool was_wiped() const { return was_wiped_; }
   bool running() const { return !threads_.empty(); }
 
   // Whether it is running, with a working replica of the shard. The next two need that.
@@ -37,8 +39,8 @@ class SimNode {
   }
 
   // The shards that its last turn may have changed.
-  dataplane::ShardSet visited() const;
-  dataplane::ShardSet held() const;
+  dataplane::ShardBits visited() const;
+  dataplane::ShardBits held() const;
 
   // Changes whenever the replica is opened afresh.
   uint64_t life(ShardId shard) const { return starts_ << 32 | parts(shard).counters.repairs; }
@@ -96,6 +98,7 @@ class SimNode {
   Instant busy_until_;
   Instant deadline_ = kNever;  // by its own clock
   uint64_t starts_ = 0;
+  bool was_wiped_ = false;
   std::string stop_reason_;
   protocol::Counters past_;
 };

@@ -93,6 +93,24 @@ TEST(Serializability, RefusesALostUpdateAPhantomAndAStaleRead) {
   EXPECT_NE(check_strictly_serializable({first, {{scanned_nothing}, 2, true, 2, 9}}), "");
 }
 
+TEST(Serializability, FindsAnOrderWithoutVersionsButNoneForHalfATransfer) {
+  const auto get = [](const char* key, std::optional<std::string> value) {
+    return Act{Act::Kind::kGet, key, {}, std::move(value)};
+  };
+  const std::vector<Act> puts{{Act::Kind::kPut, "a", {}, "1"}, {Act::Kind::kPut, "b", {}, "1"}};
+  const auto has_order = [&](uint64_t puts_ended, std::vector<Act> reads, uint64_t reads_began) {
+    return search_for_serial_order(
+               {{puts, 0, true, 1, puts_ended}, {std::move(reads), 0, false, reads_began, 9}})
+        .empty();
+  };
+  for (const uint64_t ended : {uint64_t{4}, TransactionRecord::kUnknown}) {
+    EXPECT_TRUE(has_order(ended, {get("a", {}), get("b", {})}, 2));
+    EXPECT_TRUE(has_order(ended, {get("a", "1"), get("b", "1")}, 2));
+    EXPECT_FALSE(has_order(ended, {get("a", "1"), get("b", {})}, 2));
+    EXPECT_EQ(has_order(ended, {get("a", {})}, 5), ended == TransactionRecord::kUnknown);
+  }
+}
+
 // Reads lines such as "INFO  jepsen.util - 3 :invoke :cas [1 4]".
 std::vector<RegisterCall> read_jepsen_history(const std::filesystem::path& path) {
   std::vector<RegisterCall> calls;

@@ -10,6 +10,7 @@ namespace ikada::sim {
 namespace {
 
 constexpr Duration kFaultyTime = 5s;
+constexpr Duration kFaultyTimeWithShards = 3s;
 constexpr Duration kRecoveryBound = 10s;
 
 dataplane::ReplicaOptions draw_options(Random& random) {
@@ -31,32 +32,69 @@ dataplane::ReplicaOptions draw_options(Random& random) {
   return options;
 }
 
+// Returns the number of founders.
+size_t draw_layout(Random& random, dataplane::WorkerOptions& options) {
+  const size_t founders = std::array<size_t, 6>{1, 3, 3, 3, 4, 5}[random.below(6)];
+  options.replicas = std::min<size_t>(founders, std::array{1, 2, 3, 3, 3, 3}[random.below(6)]);
+  options.count = static_cast<uint16_t>(random.between(1, 3));
+  options.balance_interval = random.between(50ms, 1s);
+  options.choice_holds_for = 1s;
+  dataplane::ReplicaOptions& replica = options.replica;
+  replica.shards = std::array<uint16_t, 8>{2, 2, 2, 3, 3, 4, 5, 8}[random.below(8)];
+  replica.store.pool_bytes *= 2;
+  replica.settle_interval = random.between(10ms, 300ms);
+  replica.log.min_lap_bytes = 3 * replica.log.max_batch_bytes << random.below(3);
+  replica.log.max_unwritten_bytes = 16 * kKiB << random.below(5);
+  return founders;
+}
+
 // Does what an operator must once the faults are over: restarts what has stopped, drops a wiped
 // member and records moved addresses. Returns whether the membership is then in order.
-bool tidy_up(Cluster& cluster, Operator& admin) {
-  const std::vector<Member> members = admin.members();
+bool tidy_up(Cluster& cluster, Operator& admin, ShardId shard) {
+  const std::vector<Member> members = admin.members(shard);
   std::vector<Member> target;
   for (Member member : members) {
     SimNode& node = cluster.node(member.id);
     node.start();
     member.address = node.address;
-    if (node.running() && node.parts().log.incarnation() == member.incarnation)
+    if (node.holds(shard) && node.parts(shard).log.incarnation() == member.incarnation)
       target.push_back(member);
   }
-  if (target != members) admin.change_membership(target);
+  if (target != members) admin.change_membership(target, shard);
   return !members.empty() && target == members;
 }
 
-std::string describe(const SimNode& node) {
-  if (!node.running())
-    return fmt::format("node {} is down: {}", node.id().value, node.stop_reason());
-  const protocol::ReplicaStatus status = node.replica().status();
+bool tidy_up(Cluster& cluster, Operator& admin) {
+  // A wiped node that has stopped may be a founder for which some shard still waits.
+  if (cluster.sharded()) cluster.start_all();
+  bool in_order = true;
+  for (const ShardId shard : cluster.shards()) in_order &= tidy_up(cluster, admin, shard);
+  return in_order;
+}
+
+// Whether every lock and ruling has ended, and every removed replica that knows a peer is deleted.
+bool nothing_is_left_over(Cluster& cluster) {
+  return std::ranges::all_of(cluster.shards(), [&](ShardId shard) {
+    const Membership& membership = cluster.safety(shard).membership();
+    return std::ranges::all_of(cluster.nodes(), [&](const SimNode& node) {
+      if (!node.holds(shard) || node.parts(shard).peers.members().empty()) return true;
+      if (membership.shuts_out(Operator::as_member(node, Seat::kLearner, shard))) return false;
+      // It was being added by an entry that was lost, and a later change may yet add it.
+      if (membership.find(node.id()) == nullptr) return true;
+      const storage::StateMachine& machine = node.parts(shard).machine;
+      return machine.locks().empty() && machine.rulings().records().empty();
+    });
+  });
+}
+
+std::string describe(const SimNode& node, ShardId shard) {
+  const protocol::ReplicaStatus status = node.replica(shard).status();
   std::string line = fmt::format(
-      "node {} is {} in term {} under leader {}; log {}..{}, commit {}, applied {}, checkpoint {}; "
-      "members",
-      status.node.value, name_of(status.condition), status.term.value, status.leader.value,
+      "{} is {} in term {} under leader {}; log {}..{}, commit {}, applied {}, checkpoint {}; "
+      "{}members",
+      node.name(shard), name_of(status.condition), status.term.value, status.leader.value,
       status.log_start.value, status.last.value, status.commit.value, status.applied.value,
-      status.checkpoint.value);
+      status.checkpoint.value, node.parts(shard).machine.locks().empty() ? "" : "locks; ");
   for (const Member& member : status.membership.members) {
     line += fmt::format(" {}{}", member.id.value,
                         std::array{"L", "", "+", "-"}[static_cast<size_t>(member.seat)]);
@@ -65,7 +103,13 @@ std::string describe(const SimNode& node) {
 }
 
 Violation stuck(Cluster& cluster, std::string complaint) {
-  for (const SimNode& node : cluster.nodes()) complaint += "\n  " + describe(node);
+  for (const SimNode& node : cluster.nodes()) {
+    if (!node.running())
+      complaint += fmt::format("\n  node {} is down: {}", node.id().value, node.stop_reason());
+    for (const ShardId shard : cluster.shards()) {
+      if (node.holds(shard)) complaint += "\n  " + describe(node, shard);
+    }
+  }
   return Violation(complaint);
 }
 
@@ -77,7 +121,13 @@ void demand_recovery(Cluster& cluster, Operator& admin, Workload& workload,
       throw stuck(cluster, "the replicas did not converge without faults");
     cluster.run_for(100ms);
   }
-  if (!transactions.read_back(kRecoveryBound) || !workload.write_and_read_back(kRecoveryBound)) {
+  const auto is_settled = [&] { return nothing_is_left_over(cluster); };
+  if (cluster.sharded() && !cluster.run_until(is_settled, kRecoveryBound)) {
+    throw stuck(cluster, "a lock, a ruling or a removed replica stays");
+  }
+  if (!transactions.read_back(kRecoveryBound))
+    throw stuck(cluster, "the transactions made no progress without faults");
+  if (!workload.write_and_read_back(kRecoveryBound)) {
     throw stuck(cluster, "the clients made no progress without faults");
   }
 }
@@ -88,9 +138,16 @@ Coverage coverage_of(Cluster& cluster, const Workload& workload, const TxnWorklo
                     {"read snapshots lost", transactions.lost_snapshots()},
                     {"acknowledged writes", workload.acknowledged()},
                     {"unknown outcomes", workload.unknown()},
-                    {"elections", cluster.safety.elections()},
-                    {"commits under a joint quorum", cluster.safety.joint_commits()},
-                    {"digests compared", cluster.safety.digests_compared()}};
+                    {"transactions committed across shards", transactions.commits_across()},
+                    {"reads across shards", transactions.reads_across()},
+                    {"clients that died while committing", transactions.deaths()}};
+  for (const ShardId shard : cluster.shards()) {
+    const Safety& safety = cluster.safety(shard);
+    coverage["elections"] += safety.elections();
+    coverage["commits under a joint quorum"] += safety.joint_commits();
+    coverage["digests compared"] += safety.digests_compared();
+    coverage["replicas deleted"] += safety.deletions();
+  }
   for (const SimNode& node : cluster.nodes()) {
     const protocol::Counters counters = node.counters();
     coverage["truncations"] += counters.truncations;
@@ -105,8 +162,10 @@ Coverage coverage_of(Cluster& cluster, const Workload& workload, const TxnWorklo
 
 Coverage simulate(uint64_t seed, Listener listener) {
   Random random(seed);
-  const dataplane::ReplicaOptions options = draw_options(random);
-  const size_t founders = std::array<size_t, 10>{1, 2, 3, 3, 3, 3, 3, 4, 5, 5}[random.below(10)];
+  dataplane::WorkerOptions options{.replica = draw_options(random)};
+  const size_t founders =
+      is_sharded(seed) ? draw_layout(random, options)
+                       : std::array<size_t, 10>{1, 2, 3, 3, 3, 3, 3, 4, 5, 5}[random.below(10)];
   Cluster cluster(random.next(), founders, options);
   cluster.timeline.listener = std::move(listener);
   for (SimNode& node : cluster.nodes()) {
@@ -114,13 +173,13 @@ Coverage simulate(uint64_t seed, Listener listener) {
   }
   cluster.start_all();
 
-  const size_t clients = random.between(1, 5);
-  Workload workload(cluster, clients, random.between(2ms, 20ms));
+  const size_t clients = random.between(1, cluster.sharded() ? 2 : 5);
+  Workload workload(cluster, clients, random.between(2ms, 20ms) * (cluster.sharded() ? 3 : 1));
   const size_t txn_clients = random.between(1, 3);
   TxnWorkload transactions(cluster, txn_clients, random.between(10ms, 100ms));
   Operator admin(cluster);
-  Nemesis nemesis(cluster, admin, options.timing.leader_leases);
-  cluster.run_for(kFaultyTime);
+  Nemesis nemesis(cluster, admin, options.replica.timing.leader_leases);
+  cluster.run_for(cluster.sharded() ? kFaultyTimeWithShards : kFaultyTime);
 
   nemesis.stop();
   workload.stop();

@@ -12,7 +12,18 @@ constexpr size_t kMaxRuns = 6;
 constexpr uint64_t kAccounts = 4;
 constexpr uint64_t kSlots = 40;
 
+// Each unknown outcome can double the search for an order.
+constexpr uint64_t kMaxUnknowns = 3;
+constexpr uint64_t kMaxDeaths = 8;
+
 int64_t number_in(const std::optional<std::string>& value) { return value ? std::stol(*value) : 0; }
+
+// A get, as a step of a one-shot transaction saw it.
+Act seen_by(const ResultView& result, size_t step, const std::string& key) {
+  const auto& found = result.steps.at(step);
+  return {
+      Kind::kGet, key, {}, found.found ? std::optional(std::string(found.value)) : std::nullopt};
+}
 
 void demand_queued(bool queued) {
   if (!queued) throw Violation("a client's queue was full");
@@ -35,6 +46,7 @@ std::string TxnWorkload::key(char group, uint64_t number) const {
 }
 
 void TxnWorkload::take_turn() {
+  if (cluster_.timeline.now() >= doomed_at_) return strike_client();
   next_turn_ = cluster_.timeline.now() + random_.between(0ns, 2 * mean_pause_);
   constexpr std::array kPlans{&TxnWorkload::transfer, &TxnWorkload::append, &TxnWorkload::audit,
                               &TxnWorkload::toggle_within_quota, &TxnWorkload::anything};
@@ -42,6 +54,11 @@ void TxnWorkload::take_turn() {
   for (uint64_t burst = random_.between(1, 3); burst > 0 && runs_.size() < kMaxRuns; --burst) {
     if (random_.chance(0.2)) {
       one_shot();
+    } else if (cluster_.sharded() && random_.chance(0.4)) {
+      constexpr std::array kAcross{&TxnWorkload::transfer_at_once, &TxnWorkload::transfer_at_once,
+                                   &TxnWorkload::read_at_once, &TxnWorkload::scan_at_once,
+                                   &TxnWorkload::audit_a_cut};
+      (this->*kAcross[random_.below(kAcross.size())])();
     } else {
       advance(begin((this->*kPlans[random_.below(kPlans.size())])()));
     }
@@ -159,6 +176,7 @@ void TxnWorkload::scan_on(Run& run) {
 
 bool TxnWorkload::read_failed(Run& run, const ResultView& result) {
   if (result.ok() || result.status == Status::kNotFound) return false;
+  cluster_.timeline.tell("a transaction cannot read: " + std::string(result.reason));
   if (result.status == Status::kConflict) ++lost_snapshots_;
   run.record.acts.pop_back();
   end(run);
@@ -166,7 +184,10 @@ bool TxnWorkload::read_failed(Run& run, const ResultView& result) {
 }
 
 void TxnWorkload::conclude(Run& run) {
-  if (run.draft.writes().empty()) return end(run);
+  if (run.draft.writes().empty() && run.snapshot.is_one_moment()) return end(run);
+  // Without an id, the outcome may stay unknown.
+  if (!cluster_.sharded() || unknowns_ >= kMaxUnknowns || random_.chance(0.7))
+    run.id = std::to_string(++moment_);
   run.txn = run.draft.as_txn();
   run.on_outcome = [](Run& own, const ResultView& result) { own.record.committed = result.ok(); };
   commit(run);
@@ -192,11 +213,7 @@ void TxnWorkload::one_shot() {
       .del_range(range.key < range.end ? KeyRange{range.key, range.end} : KeyRange{"!", "!"});
   run.on_outcome = [guard, account, range](Run& own, const ResultView& result) {
     const auto seen = [&](size_t step, const std::string& name) {
-      const auto& found = result.steps.at(step);
-      return Act{Kind::kGet,
-                 name,
-                 {},
-                 found.found ? std::optional(std::string(found.value)) : std::nullopt};
+      return seen_by(result, step, name);
     };
     own.record.committed = true;
     if (!result.ok()) {
@@ -210,22 +227,125 @@ void TxnWorkload::one_shot() {
     own.record.acts = {
         guard, seen(0, account), {Kind::kPut, account, {}, std::to_string(sum)}, seen(2, account)};
   };
+  run.id = std::to_string(++moment_);
   commit(run);
 }
 
+void TxnWorkload::transfer_at_once() {
+  Run& run = begin({});
+  const uint64_t from = random_.below(kAccounts);
+  const std::array accounts{key('a', from),
+                            key('a', (from + random_.between(1, kAccounts - 1)) % kAccounts)};
+  run.txn.get(accounts[0]).add(accounts[0], -5).get(accounts[1]).add(accounts[1], 5);
+  run.on_outcome = [accounts](Run& own, const ResultView& result) {
+    own.record.committed = true;
+    for (const size_t side : {0, 1}) {
+      const Act before = seen_by(result, 2 * side, accounts[side]);
+      const int64_t sum = number_in(before.value) + (side == 0 ? -5 : 5);
+      if (result.steps.at(2 * side + 1).sum != sum) throw Violation("an add gave a wrong sum");
+      own.record.acts.push_back(before);
+      own.record.acts.push_back({Kind::kPut, accounts[side], {}, std::to_string(sum)});
+    }
+  };
+  run.id = std::to_string(++moment_);
+  commit(run);
+}
+
+void TxnWorkload::read_at_once() {
+  Run& run = begin({});
+  for (uint64_t account = 0; account < kAccounts; ++account) run.txn.get(key('a', account));
+  run.on_outcome = [this](Run& own, const ResultView& result) {
+    own.record.committed = true;
+    for (uint64_t account = 0; account < kAccounts; ++account) {
+      own.record.acts.push_back(seen_by(result, account, key('a', account)));
+    }
+    ++reads_across_;
+  };
+  commit(run);
+}
+
+void TxnWorkload::scan_at_once() {
+  Run& run = begin({});
+  const Act& asked = run.record.acts.emplace_back(Act{.kind = Kind::kScan,
+                                                      .key = "!",
+                                                      .end = random_.chance(0.5) ? "!b" : "\"",
+                                                      .reverse = random_.chance(0.3)});
+  const auto done = [this, &run](const ResultView& page) {
+    if (read_failed(run, page)) return;
+    Act& act = run.record.acts.back();
+    for (const auto& row : page.rows) act.rows.emplace_back(row.key, row.value);
+    if (page.more) act.limit = act.rows.size();
+    run.record.committed = true;
+    ++reads_across_;
+    end(run);
+  };
+  const auto limit = static_cast<uint32_t>(random_.between(2, 60));
+  demand_queued(run.client->core().scan({asked.key, asked.end, limit, asked.reverse}, {}, done));
+}
+
+void TxnWorkload::audit_a_cut() {
+  Run& run = begin(audit());
+  const auto done = [this, &run](const ResultView& result) {
+    if (!result.ok()) return end(run);
+    ++reads_across_;
+    advance(run);
+  };
+  demand_queued(run.client->core().cut({"!", "\""}, {}, done, run.snapshot));
+}
+
+// A client that stalls comes back with messages for which the cluster has stopped waiting.
+void TxnWorkload::strike_client() {
+  doomed_at_ = kNever;
+  if (deaths_ == kMaxDeaths || random_.chance(0.5)) {
+    cluster_.timeline.tell("a client stalls");
+    return doomed_->pause_until(cluster_.timeline.now() + random_.between(10ms, 900ms));
+  }
+  cluster_.timeline.tell("a client dies");
+  ++deaths_;
+  doomed_->pause_until(kNever);
+  *std::ranges::find(clients_, doomed_) = &cluster_.add_client(random_.between(100ms, 1s));
+  std::vector<Run*> orphans;
+  for (Run& run : runs_) {
+    if (run.client == doomed_) orphans.push_back(&run);
+  }
+  for (Run* run : orphans) run->committing ? commit_in_doubt(*run) : forget(*run);
+}
+
+void TxnWorkload::commit_in_doubt(Run& run) {
+  run.doubted = true;
+  if (!run.id.empty()) {
+    // A draft is only ever committed by a client that has read, and so knows of the shards.
+    const auto done = [this, &run](const ResultView& result) {
+      result.status == Status::kNotFound ? commit(run) : commit_in_doubt(run);
+    };
+    run.client = clients_[random_.below(clients_.size())];
+    return demand_queued(run.client->core().get("never written", {}, done));
+  }
+  if (!run.draft.writes().empty()) {
+    ++unknowns_;
+    run.record.committed = true;
+    run.record.ended = TransactionRecord::kUnknown;
+    records_.push_back(run.record);
+  }
+  forget(run);
+}
+
 void TxnWorkload::commit(Run& run) {
-  if (run.id.empty()) run.id = std::to_string(++moment_);
+  run.committing = true;
+  if (cluster_.sharded() && next_turn_ != kNever && doomed_at_ == kNever && random_.chance(0.04)) {
+    doomed_ = run.client;
+    doomed_at_ = cluster_.timeline.now() + random_.between(0us, 2ms);
+  }
   const auto done = [this, &run](const ResultView& result) {
     if (result.status == Status::kRefused)
       throw Violation("a commit was refused: " + std::string(result.reason));
-    run.doubted |= result.status == Status::kUnknown;
     if (result.ok() || result.status == Status::kConflict) {
       ++(result.ok() ? commits_ : conflicts_);
+      if (result.ok() && result.version == 0) ++commits_across_;
       run.on_outcome(run, result);
       run.record.version = result.version;
-    } else if (run.doubted) {
-      run.client = clients_[random_.below(clients_.size())];
-      return commit(run);
+    } else if (run.doubted || result.status == Status::kUnknown) {
+      return commit_in_doubt(run);
     }
     end(run);
   };
@@ -237,7 +357,13 @@ void TxnWorkload::end(Run& run) {
   run.client->core().close(run.snapshot);
   run.record.ended = ++moment_;
   if (!run.record.committed) run.record.version = run.snapshot.version().value_or(Version{}).value;
-  if (run.record.committed || run.snapshot.version()) records_.push_back(std::move(run.record));
+  const bool read_one_moment =
+      run.snapshot.is_cut || (run.snapshot.version() && run.snapshot.is_one_moment());
+  if (run.record.committed || read_one_moment) records_.push_back(std::move(run.record));
+  forget(run);
+}
+
+void TxnWorkload::forget(const Run& run) {
   runs_.remove_if([&](const Run& other) { return &other == &run; });
 }
 
@@ -254,7 +380,8 @@ bool TxnWorkload::read_back(Duration limit) {
 }
 
 void TxnWorkload::check() const {
-  const std::string complaint = check_strictly_serializable(records_);
+  const std::string complaint = cluster_.sharded() ? search_for_serial_order(records_)
+                                                   : check_strictly_serializable(records_);
   if (!complaint.empty()) throw Violation(complaint);
 }
 

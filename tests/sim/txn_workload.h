@@ -10,15 +10,16 @@ namespace ikada::sim {
 
 // Clients that run transfers, list appends, range reads and range deletes, as interactive and as
 // one-shot transactions. Each commit carries an id, and is sent again until its outcome is known.
-// Its keys sort before all of Workload's.
+// Its keys sort before all of Workload's. With many shards they also read across them, some commits
+// have no id, and clients stall or die in the middle of a commit.
 class TxnWorkload final : public Actor {
  public:
   TxnWorkload(Cluster& cluster, size_t clients, Duration mean_pause);
 
-  Instant next_turn() const override { return next_turn_; }
+  Instant next_turn() const override { return std::min(next_turn_, doomed_at_); }
   void take_turn() override;
 
-  void stop() { next_turn_ = kNever; }
+  void stop() { next_turn_ = doomed_at_ = kNever; }
 
   // Lets every transaction end, and then reads everything. Returns whether that came in time.
   [[nodiscard]] bool read_back(Duration limit);
@@ -28,6 +29,9 @@ class TxnWorkload final : public Actor {
 
   uint64_t commits() const { return commits_; }
   uint64_t conflicts() const { return conflicts_; }
+  uint64_t commits_across() const { return commits_across_; }
+  uint64_t reads_across() const { return reads_across_; }
+  uint64_t deaths() const { return deaths_; }
   uint64_t lost_snapshots() const { return lost_snapshots_; }
 
  private:
@@ -43,6 +47,7 @@ class TxnWorkload final : public Actor {
     std::optional<client::Pager> pager;
     Txn txn;
     std::string id;
+    bool committing = false;
     bool doubted = false;
     std::function<void(Run&, const ResultView&)> on_outcome;
   };
@@ -62,7 +67,14 @@ class TxnWorkload final : public Actor {
   bool read_failed(Run& run, const ResultView& result);
   void conclude(Run& run);
   void one_shot();
+  void transfer_at_once();
+  void read_at_once();
+  void scan_at_once();
+  void audit_a_cut();
   void commit(Run& run);
+  void commit_in_doubt(Run& run);
+  void strike_client();
+  void forget(const Run& run);
   void end(Run& run);
 
   Cluster& cluster_;
@@ -71,12 +83,18 @@ class TxnWorkload final : public Actor {
   Instant next_turn_;
   std::string padding_;
   std::vector<SimClient*> clients_;
+  SimClient* doomed_ = nullptr;
+  Instant doomed_at_ = kNever;
   std::list<Run> runs_;
   std::vector<TransactionRecord> records_;
   uint64_t moment_ = 0;
   uint64_t commits_ = 0;
   uint64_t conflicts_ = 0;
   uint64_t lost_snapshots_ = 0;
+  uint64_t commits_across_ = 0;
+  uint64_t reads_across_ = 0;
+  uint64_t deaths_ = 0;
+  uint64_t unknowns_ = 0;
 };
 
 }  // namespace ikada::sim

@@ -4,6 +4,8 @@
 
 #include <charconv>
 
+#include "protocol/sharding.h"
+
 namespace ikada::sim {
 namespace {
 
@@ -68,6 +70,8 @@ Callback Workload::track(User& user, Callback done) {
     --user.in_flight;
     demand(cluster_.timeline.now() <= deadline, "a call ended after its deadline");
     demand(result.status != Status::kRefused, "a call was refused: " + std::string(result.reason));
+    if (result.status >= Status::kUnavailable)
+      cluster_.timeline.tell("a call fails: " + std::string(result.reason));
     done(result);
   };
 }
@@ -111,7 +115,9 @@ void Workload::write(User& user, size_t key) {
     if (result.status == Status::kUnavailable) return;
     ++(result.status == Status::kUnknown ? unknown_ : acknowledged_);
     if (result.status != Status::kUnknown) call.ended = ++moment_;
-    if (result.ok()) user.versions[order] = result.version;
+    if (result.ok())
+      user.versions[protocol::shard_of(keys_[key], cluster_.shards().size())][order] =
+          result.version;
     call.succeeded = result.ok();
     call.output = result.sum;
     histories_[key].push_back(call);
@@ -175,9 +181,10 @@ void Workload::check() const {
            fmt::format("key {}'s history is not linearizable", key));
   }
   for (const User& user : users_) {
-    demand(
-        std::ranges::is_sorted(user.versions, {}, [](const auto& write) { return write.second; }),
-        "a client's writes took effect out of order");
+    for (const auto& [shard, versions] : user.versions) {
+      demand(std::ranges::is_sorted(versions, {}, [](const auto& write) { return write.second; }),
+             "a client's writes took effect out of order");
+    }
   }
 }
 

@@ -34,7 +34,9 @@ class Workload final : public Actor {
     Duration timeout;
     size_t in_flight = 0;
     uint64_t writes = 0;
-    std::map<uint64_t, uint64_t> versions;  // of the acknowledged writes, by order of submission
+
+    // Of the acknowledged writes to each shard, by order of submission.
+    std::map<ShardId, std::map<uint64_t, uint64_t>> versions;
   };
 
   void act(User& user);

@@ -15,7 +15,7 @@ struct Rig {
   static constexpr ReplicaId kOwner{{1}, {1}, {}};
 
   explicit Rig(uint64_t seed = 1, size_t frames = 64)
-      : options{frames * BufferPool::kBytesPerFrame, 256 * kKiB},
+      : options{frames * FrameStock::kBytesPerFrame, 256 * kKiB},
         random(seed),
         disk(timeline, seed) {
     Store::create({disk, file}, kOwner);
