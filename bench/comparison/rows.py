@@ -59,6 +59,8 @@ ROWS = [
     Row("loss", "1% packet loss on every link", stress.loss, Need.NFTABLES | Need.ROOT),
     Row("soak", "Five minutes at saturation", stress.soak),
     Row("idle", "Idle, on the socket port", stress.idle),
+    Row("shards-batched", "Batched writes to 16 shards", stress.batched_shards),
+    Row("shards-idle", "64 idle shards", stress.idle_shards),
     Row("keys", "Ten times the keys, all cached", stress.more_keys),
     Row("replay", "kill -9 of a follower at saturation, ten times the keys", stress.replay),
     *(Row(f"sql-{script}", f"pgbench's {script}", partial(speed.sql, script=script, ratio=ratio),

@@ -12,7 +12,7 @@ from .table import Figure, at_least, at_most, under
 _MANY_CLIENTS = ("--clients", 512, "--in-flight", 512, "--no-batch")
 _LARGE_BYTES_IN_FLIGHT = 8 * MIB
 
-# What dataplane/node.cc leaves for the buffer pool out of that much memory.
+# What dataplane/worker_options.cc leaves for the buffer pool out of that much memory.
 _COLD_MEMORY_MIB = 192
 _COLD_POOL_BYTES = 84 * MIB
 

@@ -146,11 +146,30 @@ def replay(lab: Lab) -> Iterator[Figure]:
 
 
 def idle(lab: Lab) -> Iterator[Figure]:
-    pids = lab.cluster.pids.values()
+    return _idle_shares(lab, lab.cluster, 2)
+
+
+def idle_shards(lab: Lab) -> Iterator[Figure]:
+    with ExitStack() as stack:
+        yield from _idle_shares(lab, Cluster(stack, lab.data, ["--shards", 64]), 10)
+
+
+def batched_shards(lab: Lab) -> Iterator[Figure]:
+    with ExitStack() as stack:
+        sharded = Cluster(stack, lab.data, ["--shards", 16])
+        for _ in lab.runs():
+            one = lab.bench(lab.cluster, 10)
+            yield Figure("writes", "/s", lab.bench(sharded, 10).rate, "one shard", one.rate,
+                         at_least(0.6))
+
+
+def _idle_shares(lab: Lab, cluster: Cluster, limit_percent: int) -> Iterator[Figure]:
+    pids = cluster.pids.values()
     for _ in lab.runs():
         began, before = time.monotonic(), [cpu_seconds(pid) for pid in pids]
         time.sleep(lab.peer_seconds)
         shares = [(cpu_seconds(pid) - used) / (time.monotonic() - began)
                   for pid, used in zip(pids, before)]
         lab.record("ikada", {"cores_used": shares})
-        yield Figure("share of a core, busiest node", "%", 100 * max(shares), target=under(2))
+        yield Figure("share of a core, busiest node", "%", 100 * max(shares),
+                     target=under(limit_percent))

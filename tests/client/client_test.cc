@@ -14,22 +14,22 @@ void deafen_client(Scenario& s) {
 
 TEST(Client, PacksWaitingOperationsIntoOneEntry) {
   Scenario s;
-  const Index before = s.safety.committed();
+  const Index before = s.safety().committed();
   for (int i = 0; i < 49; ++i) s.begin(protocol::Add{"n", 1});
   EXPECT_EQ(s.add("n").sum, 50);
-  EXPECT_EQ(s.safety.committed(), before + 1);
+  EXPECT_EQ(s.safety().committed(), before + 1);
 }
 
 TEST(Client, GathersAStreamOfWritesThatEachCameAlone) {
   Scenario s;
   s.add("n");
-  const Index before = s.safety.committed();
+  const Index before = s.safety().committed();
   for (int i = 0; i < 50; ++i) {
     s.begin(protocol::Add{"n", 1});
     s.client.core().flush();
   }
   EXPECT_EQ(s.add("n").sum, 52);
-  EXPECT_EQ(s.safety.committed(), before + 4 + 1);
+  EXPECT_EQ(s.safety().committed(), before + 4 + 1);
 }
 
 TEST(Client, KeepsPipelinedWritesInOrderAndOnceThroughABadNetwork) {
