@@ -82,7 +82,7 @@ void balance_numbers(Binding& binding, std::string_view name, Exprs& operands) {
     throw Error(state::kAmbiguousFunction, "operator is not unique: " + std::string(name));
   if (widest == kTimestamp && !is_number(std::min(left, right)))
     unsupported("arithmetic on timestamps");
-  if (!is_number(widest)) return;
+  if (!is_number(widest) || (widest == kFloat8 && (name == "%" || name == "mod"))) return;
   for (Expr& operand : operands) {
     if (operand.type.id != kBool) operand = convert(binding, std::move(operand), {widest});
   }

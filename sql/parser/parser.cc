@@ -5,6 +5,7 @@
 
 #include <array>
 #include <charconv>
+#include <utility>
 
 #include "sql/limits.h"
 #include "sql/types/characters.h"
@@ -37,7 +38,8 @@ class DepthGauge {
       level = {};
     } else if (token == "and" && level.open_betweens > 0) {
       --level.open_betweens;
-    } else if (token == "," || token == "and" || token == "or" || token == "when") {
+    } else if (token == "," || token == "and" || token == "or" || token == "when" ||
+               token == "on") {
       level = {.links = level.links, .deepest_item = level.depth() - level.links};
     } else {
       ++level.operators;
@@ -62,11 +64,14 @@ class DepthGauge {
   std::vector<Level> levels_{1};
 };
 
+bool is_comment(const PgQuery__ScanToken& token) {
+  return token.token == PG_QUERY__TOKEN__SQL_COMMENT || token.token == PG_QUERY__TOKEN__C_COMMENT;
+}
+
 bool is_operand(const PgQuery__ScanToken& token) {
-  constexpr std::array kOperands{PG_QUERY__TOKEN__IDENT,    PG_QUERY__TOKEN__ICONST,
-                                 PG_QUERY__TOKEN__FCONST,   PG_QUERY__TOKEN__SCONST,
-                                 PG_QUERY__TOKEN__PARAM,    PG_QUERY__TOKEN__SQL_COMMENT,
-                                 PG_QUERY__TOKEN__C_COMMENT};
+  constexpr std::array kOperands{PG_QUERY__TOKEN__IDENT, PG_QUERY__TOKEN__ICONST,
+                                 PG_QUERY__TOKEN__FCONST, PG_QUERY__TOKEN__SCONST,
+                                 PG_QUERY__TOKEN__PARAM};
   return std::ranges::count(kOperands, token.token) > 0;
 }
 
@@ -129,8 +134,11 @@ void check_nesting(const std::string& text) {
   if (scan == nullptr) throw std::bad_alloc();
   const absl::Cleanup release_scan = [&] { pg_query__scan_result__free_unpacked(scan, nullptr); };
   DepthGauge gauge;
+  bool after_dot = false;  // where even a reserved word is only a name
   for (const PgQuery__ScanToken* token : std::span(scan->tokens, scan->n_tokens)) {
-    if (is_operand(*token)) continue;
+    if (is_comment(*token)) continue;
+    const bool is_name = std::exchange(after_dot, token->token == PG_QUERY__TOKEN__ASCII_46);
+    if (is_name || is_operand(*token)) continue;
     gauge.take(lowercase(std::string_view(text).substr(token->start, token->end - token->start)));
     if (gauge.depth() > kMaxNesting) too_deep();
   }

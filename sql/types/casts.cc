@@ -30,7 +30,7 @@ int64_t to_integer(const Value& value, Type to) {
 // The text that another type is read from.
 std::string spell(const Value& value, Type from, Type to) {
   if (from == Type::kBool) return std::get<bool>(value) ? "true" : "false";
-  if (from == Type::kChar) return std::string(std::get<Padded>(value).trimmed());
+  if (from == Type::kChar && is_string(to)) return std::string(std::get<Padded>(value).trimmed());
   if (from == Type::kFloat8 && to == Type::kNumeric)
     return fmt::format("{:.15g}", std::get<double>(value));
   return to_text(value, from);

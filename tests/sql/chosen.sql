@@ -105,6 +105,8 @@ SELECT 'a_c' LIKE 'a#_c' ESCAPE '#', 'a\c' LIKE 'a\c' ESCAPE '', 'ABC' ILIKE 'a%
 SELECT 'a' LIKE '\'
 SELECT 'NaN'::float8 > 'Infinity', 'NaN'::float8 = 'NaN', 1e-5::float8, 123456789012345::float8
 SELECT '2024-01-02T03:04:05+02'::timestamp, '0001-01-01'::timestamp, '2024-01-01 24:00'::timestamp
+SELECT 'ab'::char(4)::bytea
+SELECT 'x' % 0.1::float8
 SELECT $1
 SELEC 1
 

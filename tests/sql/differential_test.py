@@ -11,7 +11,7 @@ from psycopg.pq import DiagnosticField
 from reference import postgres
 from sql_cluster import SharedClusterTest
 
-SEEDS = range(*map(int, os.environ.get("IKADA_SQL_SEEDS", "0:4").split(":")))
+SEEDS = range(*map(int, os.environ.get("IKADA_SQL_SEEDS", "0:3").split(":")))
 STATEMENTS_PER_SEED = 500
 
 

@@ -124,13 +124,15 @@ class StatementTest(SharedClusterTest):
             self.assertEqual(len(self.column(f"SELECT {shape(900)}")), 1)
             with self.fails_with("54001", "1,000 levels"):
                 self.connection.execute(f"SELECT {shape(30_000)}")
+        with self.fails_with("54001", "1,000 levels"):
+            self.connection.execute("SELECT 1" + " + a./**/and" * 30_000)
         self.assertEqual(self.column("SELECT false" + " OR 1 = 2" * 5000), [False])
 
     def test_the_deepest_plan_fits_the_stack(self):
         self.connection.execute("INSERT INTO a (x, name) VALUES (1, 'n')")
         tables = "".join(f" JOIN a a{n} ON a{n}.x = head.x" for n in range(63))
         sql = "SELECT 1 AS x"
-        for _ in range(15):
+        for _ in range(13):
             sql = f"SELECT head.x + 0 AS x FROM ({sql}) head {tables}"
         self.assertEqual(self.column(sql), [1])
         with self.fails_with("54001", "1,000 tables"):

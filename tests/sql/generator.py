@@ -199,9 +199,10 @@ class Generator:
 
     def select(self):
         source, scope = self.joined(self.pick(1, 1, 1, 2, 2, 3))
-        rest = f"FROM {source} {self.where(scope, 2)}"
+        depth = 3 - len(scope)  # each table and each level of subqueries multiplies the work
+        rest = f"FROM {source} {self.where(scope, depth)}"
         if self.chance(0.4):
-            outputs = self.some(lambda: self.value(self.pick(*LITERALS), scope, 2), 3)
+            outputs = self.some(lambda: self.value(self.pick(*LITERALS), scope, depth), 3)
             return Statement(f"SELECT {', '.join(outputs)} {rest}")
         outputs = self.some(lambda: self.plain_column(scope), 2, least=0)
         if not outputs or self.chance(0.3):
