@@ -40,12 +40,14 @@ TIMES = ["2024-02-30", "2024-02-29 23:59:59.9999996", "1969-07-20T20:17:40.12345
          "1999-12-31 23:59:59.5", "2023-01-01 25:00", "0000-01-01", "soon"]
 CASTS = ["smallint", "integer", "bigint", "numeric", "numeric(5,2)", "numeric(3)", "float8",
          "boolean", "text", "varchar(2)", "char(3)", "bytea"]
-FORMS = ["{} + {}", "{} - {}", "{} * {}", "{} / {}", "{} % {}", "- {}", "{} || {}", "{} = {}",
-         "{} < {}", "{} >= {}", "{} IS DISTINCT FROM {}", "{} IN ({}, {})", "NOT {}", "abs({})",
+
+# An untyped literal minus a string is an operator on jsonb, so coalesce() gives it a type.
+FORMS = ["{} + {}", "coalesce({}) - {}", "{} * {}", "{} / {}", "{} % {}", "- {}", "{} || {}",
+         "{} = {}", "{} < {}", "{} >= {}", "{} IS DISTINCT FROM {}", "{} IN ({}, {})", "NOT {}",
          "round({})", "round({}, 2)", "round({}, -1)", "floor({})", "ceil({})", "length({})",
          "upper({})", "substr({}::text, 0, 3)", "btrim({}::text)", "coalesce({}, {})",
          "nullif({}, {})", "greatest({}, {})", "{}::text LIKE {}::text", "{} BETWEEN {} AND {}",
-         "CASE WHEN true THEN {} ELSE {} END"]
+         "abs({})", "CASE WHEN true THEN {} ELSE {} END"]
 
 
 @dataclass
