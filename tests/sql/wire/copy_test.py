@@ -10,7 +10,7 @@ from sql_cluster import SharedClusterTest
 
 AWKWARD = ["a", "筏", " ", "\t", "\n", "\r", "\\", "\\.", "\\N", ",", ";", '"', "'", "\ufeff", "\b"]
 FORMATS = ["FORMAT text", "FORMAT binary", "FORMAT csv", "FORMAT csv, HEADER",
-           "DELIMITER ';', NULL ''", "FORMAT csv, QUOTE '''', ESCAPE '\\', NULL 'a'"]
+           "DELIMITER ';', NULL 'nil'", "FORMAT csv, QUOTE '''', ESCAPE '\\', NULL 'a'"]
 BINARY_HEADER = b"PGCOPY\n\xff\r\n\0" + bytes(8)
 
 

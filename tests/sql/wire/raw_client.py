@@ -94,7 +94,8 @@ class RawClient:
         self.socket.close()
 
     def send(self, *messages):
-        self.socket.sendall(b"".join(messages))
+        if messages:
+            self.socket.sendall(b"".join(messages))
 
     def read(self, count):
         data = b""
