@@ -18,7 +18,7 @@ constexpr Duration kKeyCheckInterval = 200ms;
 
 // Posts the folder's keys whenever they change. A file that cannot be used changes nothing.
 void watch_keys(const std::stop_token& stop, const std::filesystem::path& folder,
-                link::Keyring keys, dataplane::Node& node) {
+                link::Keyring keys, dataplane::Node& node, SqlService& sql) {
   std::mutex mutex;
   std::unique_lock lock(mutex);
   std::condition_variable_any sleeper;
@@ -29,6 +29,7 @@ void watch_keys(const std::stop_token& stop, const std::filesystem::path& folder
       complaint.clear();
       if (keys == before) continue;
       node.post_keys(keys);
+      sql.use_keys(keys);
       spdlog::info("the keys have changed: {} are valid", keys.size());
     } catch (const SettingsError& error) {
       if (std::exchange(complaint, error.what()) == error.what()) continue;
@@ -46,10 +47,10 @@ void serve(const std::filesystem::path& folder) {
   dataplane::Node node(settings);
   auto listener = monitor::listen_at(settings.management);
   if (!listener) refuse(listener.error().message);
-  SqlService sql(settings);
+  SqlService sql(folder, settings, node);
   std::optional<monitor::Monitor> http;
   if (*listener) http.emplace(**std::move(listener), settings, node.reports(), log);
-  const std::jthread watcher(watch_keys, folder, settings.keys, std::ref(node));
+  const std::jthread watcher(watch_keys, folder, settings.keys, std::ref(node), std::ref(sql));
   try {
     if (const Expected<> ran = node.run(stop); !ran) refuse(ran.error().message);
   } catch (const Fatal& fatal) {

@@ -8,6 +8,7 @@
 
 #include "base/loopback.h"
 #include "cli/exit.h"
+#include "cli/key_files.h"
 #include "cli/listener.h"
 #include "cli/sql_password.h"
 #include "protocol/commands.h"
@@ -18,22 +19,27 @@ namespace {
 using dataplane::NodeSettings;
 using sql::wire::Tls;
 
+template <class T>
+T or_refuse(Expected<T> result) {
+  if (!result) refuse(result.error().message);
+  return *std::move(result);
+}
+
 // On loopback it is offered only if asked for, since clients would take it up for nothing.
 std::optional<Tls> tls_for(const dataplane::SqlSettings& settings) {
   if (settings.certificate.empty()) {
     return is_loopback(settings.address->ip) ? std::nullopt : std::optional(Tls::self_signed());
   }
-  Expected<Tls> tls = Tls::load(settings.certificate, settings.private_key);
-  if (!tls) refuse(tls.error().message);
-  return *std::move(tls);
+  return or_refuse(Tls::load(settings.certificate, settings.private_key));
 }
 
-ClientSettings client_settings(const NodeSettings& node) {
+ClientSettings client_settings(const std::filesystem::path& folder, const NodeSettings& node) {
   ClientSettings settings{.cluster = node.cluster.value,
                           .nodes = {to_string(node.address)},
                           .mtu = node.mtu,
                           .keyspace = protocol::kSqlKeyspace.value,
-                          .key = key_in_use(node.keys, Authority::kAdmin)->text()};
+                          .key = key_in_use(node.keys, Authority::kAdmin)->text(),
+                          .key_file = keys_file_in(folder, node.keys).path};
   for (const Member& founder : node.founders) {
     if (founder.id != node.id) settings.nodes.push_back(to_string(founder.address));
   }
@@ -65,24 +71,27 @@ void prepare_thread(const std::vector<unsigned>& worker_cores) {
 
 }  // namespace
 
-SqlService::SqlService(NodeSettings& node) : cluster_(node.cluster), keys_(node.keys) {
-  auto listener = listen_at(node.sql.address, node.sql.is_default, {"SQL", "sql.address"});
-  if (!listener) refuse(listener.error().message);
-  if (!*listener) return;
+SqlService::SqlService(const std::filesystem::path& folder, NodeSettings& settings,
+                       dataplane::Node& node)
+    : cluster_(settings.cluster), keys_(settings.keys) {
+  dataplane::SqlSettings& own = settings.sql;
+  auto listener = or_refuse(listen_at(own.address, own.is_default, {"SQL", "sql.address"}));
+  if (!listener) return;
   allow_many_descriptors();
-  server_.emplace(client_.emplace(client_settings(node)),
-                  sql::wire::ServerOptions{
-                      .listener = std::move((*listener)->socket),
-                      .tls = tls_for(node.sql),
-                      .max_sessions = node.sql.max_connections,
-                      .local_node = node.id.value,
-                      .credentials = [this] { return credentials(); },
-                      .warn = [](const std::string& what) { spdlog::warn("SQL: {}", what); }});
-  thread_ = std::jthread([this, cores = node.cores] {
+  client_.emplace(client_settings(folder, settings), or_refuse(node.open_guest_port()));
+  const auto warn = [](const std::string& what) { spdlog::warn("SQL: {}", what); };
+  server_.emplace(*client_,
+                  sql::wire::ServerOptions{.listener = std::move(listener->socket),
+                                           .tls = tls_for(own),
+                                           .max_sessions = own.max_connections,
+                                           .local_node = settings.id.value,
+                                           .credentials = [this] { return credentials(); },
+                                           .warn = warn});
+  thread_ = std::jthread([this, cores = settings.cores] {
     prepare_thread(cores);
     server_->run();
   });
-  spdlog::info("SQL is at {}; `ikada sql-url` prints a URL for psql", to_string(*node.sql.address));
+  spdlog::info("SQL is at {}; `ikada sql-url` prints a URL for psql", to_string(*own.address));
 }
 
 SqlService::~SqlService() {

@@ -8,13 +8,14 @@
 
 namespace ikada::cli {
 
-// A node's SQL server, on a thread of its own that keeps off the worker's core. It serves until it
-// is destroyed. The thread inherits its maker's cores, so it is made before the worker is pinned.
+// A node's SQL server, on a thread of its own that keeps off the workers' cores. It serves until
+// it is destroyed. The thread inherits its maker's cores, so it is made before the node runs.
 class SqlService {
  public:
-  // Opens the address in `node.sql`, if any, and leaves there the one that it got. Throws a
+  // Opens the address in `settings.sql`, if any, and leaves there the one that it got. Throws a
   // Failure.
-  explicit SqlService(dataplane::NodeSettings& node);
+  SqlService(const std::filesystem::path& folder, dataplane::NodeSettings& settings,
+             dataplane::Node& node);
   ~SqlService();
 
   // From any thread. Each valid admin key has a password.

@@ -12,9 +12,15 @@ T value_or_throw(Expected<T> result) {
   return *std::move(result);
 }
 
-std::optional<link::Key> key_in_file(const std::string& path) {
+// A client inside a node has the node's keys.toml, in which a role's first key is the one in use.
+std::optional<link::Key> key_in_file(const std::filesystem::path& path, Authority role) {
   try {
-    return key_in(read_client_file(path));
+    if (path.filename() != "keys.toml") return key_in(read_client_file(path));
+    const TomlTable table = TomlTable::read(path, std::to_array<std::string_view>({"keys"}));
+    for (const Setting& listed : table.require("keys").list()) {
+      if (const link::Key key = listed.parsed(link::Key::parse); key.role() == role) return key;
+    }
+    return std::nullopt;
   } catch (const SettingsError&) {
     return std::nullopt;  // it may be being replaced, and the key at hand may still be good
   }
@@ -29,7 +35,7 @@ class KeyFollower {
   std::optional<link::Keyring> operator()(bool unanswered) {
     if (!unanswered || clock_->now() < next_look_) return std::nullopt;
     next_look_ = clock_->now() + 1s;
-    const std::optional<link::Key> key = key_in_file(path_);
+    const std::optional<link::Key> key = key_in_file(path_, role_);
     if (!key || key->role() != role_) return std::nullopt;
     return link::Keyring{*key};
   }
@@ -48,7 +54,7 @@ link::LinkOptions link_options(const ClientSettings& settings, const Clock& cloc
   if (key.role() == Authority::kPeer) throw SettingsError("a peer key is for nodes, not clients");
   link::LinkOptions options{.cluster = {settings.cluster}, .keys = {key}, .role = key.role()};
   // A caller that has put in a key of its own does not want the file's.
-  if (!settings.key_file.empty() && key_in_file(settings.key_file) == key) {
+  if (!settings.key_file.empty() && key_in_file(settings.key_file, key.role()) == key) {
     options.new_keys = KeyFollower(settings.key_file, key.role(), clock);
   }
   return options;
