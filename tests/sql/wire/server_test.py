@@ -130,7 +130,7 @@ class Server(SqlTest):
         *others, core = sorted(os.sched_getaffinity(0))
         if not others:
             self.skipTest("this needs two cores")
-        self.launch(1, f"--core={core}")
+        self.launch(1, f"--cores={core}")
         self.psql("SELECT 1")
         threads = Path(f"/proc/{self.processes[1].pid}/task").iterdir()
         sql, = (int(each.name) for each in threads if (each / "comm").read_text() == "sql\n")
