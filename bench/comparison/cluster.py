@@ -78,7 +78,8 @@ class Cluster:
             words(holder), stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True))
         self._entry = ["nsenter", f"--net=/proc/{self._holder.pid}/ns/net"] if isolated else []
         self._read_description()
-        output_of(*self.bench_command(0.01, "--preload", "--in-flight", 1))
+        if data.keys:
+            output_of(*self.bench_command(0.01, "--preload", "--in-flight", 1))
         self.settle()
 
     def _read_description(self) -> None:

@@ -166,7 +166,7 @@ def sql(lab: Lab, script: str, ratio: float) -> Iterator[Figure]:
     for _ in lab.runs():
         peer = lab.rate("postgres", postgres.measure(script, scale, seconds))
         with ExitStack() as stack:
-            cluster = Cluster(stack, Dataset(1))
+            cluster = Cluster(stack, Dataset(0))
             url = cluster.sql_url()
             pgbench.initialize(url, scale)
             cluster.settle()
