@@ -128,8 +128,7 @@ void Store::pause(Instant deadline) {
 }
 
 void Store::cancel() {
-  cancelled_ = true;
-  fiber_.wake();
+  if (!std::exchange(cancelled_, true)) fiber_.wake();
 }
 
 void Store::check_cancel() const {

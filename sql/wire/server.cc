@@ -153,11 +153,16 @@ class Server::Parts {
     guest.task = &task;
     Stream stream(task, guest.socket.get());
     Channel channel(stream);
+    // Also when the loop unwinds a session that is still waiting for the store.
+    const absl::Cleanup farewell = [&] {
+      if (stopping_) channel.reply().fatal(Error(state::kShutdown, "the node is shutting down"));
+      stream.close();
+    };
     try {
       task.watch(guest.socket.get());
       converse(guest, stream, channel);
     } catch (const Stream::Hangup&) {
-      if (stopping_) channel.reply().fatal(Error(state::kShutdown, "the node is shutting down"));
+      return;
     } catch (const Error& refusal) {
       if (refusal.code == state::kBadPassword) {
         options_.warn(fmt::format("a login from {} has failed", to_string(guest.address)));
@@ -167,7 +172,6 @@ class Server::Parts {
       options_.warn(fmt::format("a session has failed: {}", fault.what()));
       channel.reply().fatal(Error(state::kInternal, fault.what()));
     }
-    stream.close();
   }
 
   void converse(Guest& guest, Stream& stream, Channel& channel) {
