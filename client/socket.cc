@@ -18,7 +18,7 @@ std::optional<link::Key> key_in_file(const std::filesystem::path& path, Authorit
     if (path.filename() != "keys.toml") return key_in(read_client_file(path));
     const TomlTable table = TomlTable::read(path, std::to_array<std::string_view>({"keys"}));
     for (const Setting& listed : table.require("keys").list()) {
-      if (const link::Key key = listed.parsed(link::Key::parse); key.role() == role) return key;
+      if (link::Key key = listed.parsed(link::Key::parse); key.role() == role) return key;
     }
     return std::nullopt;
   } catch (const SettingsError&) {

@@ -67,11 +67,10 @@ Message parse_targeted(Reader& in) {
 std::vector<std::string> words_of(Bytes text) {
   std::vector<std::string> words(1);
   for (bool escaped = false; const char c : text) {
-    if (std::exchange(escaped, false)) {
-      words.back() += c;
-    } else if (c == '\\') {
+    const bool ordinary = std::exchange(escaped, false);
+    if (!ordinary && c == '\\') {
       escaped = true;
-    } else if (std::isspace(static_cast<unsigned char>(c)) != 0) {
+    } else if (!ordinary && std::isspace(static_cast<unsigned char>(c)) != 0) {
       words.emplace_back();
     } else {
       words.back() += c;
