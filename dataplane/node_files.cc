@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "base/io/sync_folder.h"
+#include "base/shard_ids.h"
 #include "dataplane/shards/shelf.h"
 
 namespace ikada::dataplane {
@@ -24,7 +25,7 @@ fs::path path_of(const NodeSettings& settings, ShardFile file) {
 
 Expected<> NodeFolders::open_existing(const WorkerOptions& worker) {
   Shelf shelf(*this);
-  for (ShardId shard; shard.value < worker.shards(); ++shard.value) {
+  for (const ShardId shard : shard_ids(worker.shards())) {
     if (!worker.owns(shard) || shelf.state_of(shard) != Shelf::State::kHeld) continue;
     if (auto files = shelf.open(shard); !files) return fail(files);
   }

@@ -82,10 +82,11 @@ class Agenda {
 
   void wake_overdue(Instant now) {
     earliest_ = kNever;
-    for (ShardId shard; shard.value < deadlines_.size(); ++shard.value) {
-      Instant& deadline = deadlines_[shard.value];
+    ShardId shard;
+    for (Instant& deadline : deadlines_) {
       if (deadline <= now) wake(shard), deadline = kNever;
       earliest_ = std::min(earliest_, deadline);
+      ++shard.value;
     }
   }
 

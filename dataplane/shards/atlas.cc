@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/shard_ids.h"
 #include "dataplane/shards/placement.h"
 
 namespace ikada::dataplane {
@@ -21,7 +22,7 @@ Atlas::Atlas(const WorkerOptions& options, Instant now)
   heard({self_, options.base, options.count}, false, now);
   const std::vector<Member>& founders = options.replica.founders;
   for (const Member& founder : founders) mention(founder, now);
-  for (ShardId shard; shard.value < shards_.size(); ++shard.value) {
+  for (const ShardId shard : shard_ids(shards_.size())) {
     shards_[shard.value].membership.members = founders_of(shard, founders, options.replicas);
   }
   update_digest();

@@ -7,8 +7,8 @@
 
 namespace ikada::dataplane {
 
-// What one worker knows of the whole cluster: the nodes, and who leads and holds each shard. None
-// of it is stored. It may lag, so it guides messages and decides nothing that must be safe, except
+// What one worker knows of the whole cluster: the nodes, and who leads and holds each shard. It
+// may lag, so it guides messages and decides nothing that must be safe, except
 // that its memberships are committed ones.
 class Atlas {
  public:

@@ -1,5 +1,7 @@
 #include "dataplane/shards/balancer.h"
 
+#include "base/shard_ids.h"
+
 namespace ikada::dataplane {
 namespace {
 
@@ -14,7 +16,7 @@ void Balancer::balance(Instant now) {
   next_round_ = now + options_.balance_interval;
   std::vector<Leadership> leaderships;
   leaderships.reserve(shards_.size());
-  for (ShardId shard; shard.value < shards_.size(); ++shard.value) {
+  for (const ShardId shard : shard_ids(shards_.size())) {
     watch(shard, now);
     leaderships.push_back(leadership_of(shard, now));
   }

@@ -17,7 +17,7 @@ class Balancer {
         agenda_(agenda),
         shards_(options.shards()) {}
 
-  // A call after each round of gossip is often enough.
+  // It needs no turns of its own: those of the gossip are enough.
   void advance(Instant now) {
     if (now >= next_round_ && options_.shards() > 1) balance(now);
   }

@@ -1,5 +1,7 @@
 #include "dataplane/shards/gossip.h"
 
+#include "base/shard_ids.h"
+
 namespace ikada::dataplane {
 namespace {
 
@@ -35,7 +37,7 @@ bool Gossip::handle(Address from, const Beacon& theirs, Instant now) {
   if (theirs.node.id != options_.node()) atlas_.heard(theirs.node, theirs.retiring, now);
   if (!theirs.is_answer) send(from, {}, beacon(true));
   if (theirs.digest == atlas_.digest()) return true;
-  for (ShardId shard; shard.value < options_.shards(); ++shard.value) {
+  for (const ShardId shard : shard_ids(options_.shards())) {
     if (!atlas_[shard].membership.members.empty()) send(from, shard, atlas_[shard]);
   }
   return true;

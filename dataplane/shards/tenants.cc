@@ -1,6 +1,7 @@
 #include "dataplane/shards/tenants.h"
 
 #include "base/or_fatal.h"
+#include "base/shard_ids.h"
 #include "dataplane/shards/placement.h"
 
 namespace ikada::dataplane {
@@ -19,7 +20,7 @@ bool Tenants::is_held_from_the_start(ShardId shard) const {
 }
 
 void Tenants::open_all() {
-  for (ShardId shard; shard.value < options_.shards(); ++shard.value) {
+  for (const ShardId shard : shard_ids(options_.shards())) {
     if (!options_.owns(shard)) continue;
     const Shelf::State state = shelf_.state_of(shard);
     if (state == Shelf::State::kHeld) {

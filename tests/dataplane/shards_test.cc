@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "base/shard_ids.h"
 #include "dataplane/shards/placement.h"
 #include "dataplane/worker_options.h"
 #include "protocol/sharding.h"
@@ -104,7 +105,7 @@ TEST(Placement, GivesEachShardDistinctNodesAndEachNodeAnEvenShare) {
     const size_t replicas = random.between(1, std::min(nodes.size(), kMaxVoters));
     const size_t shards = random.between(1, kMaxShards);
     std::vector<size_t> held(nodes.size());
-    for (ShardId shard; shard.value < shards; ++shard.value) {
+    for (const ShardId shard : shard_ids(shards)) {
       const std::vector<Member> founders = dataplane::founders_of(shard, nodes, replicas);
       ASSERT_EQ(founders.size(), replicas);
       ASSERT_TRUE(check_members(founders));

@@ -1,5 +1,7 @@
 #include "tests/sim/cluster.h"
 
+#include "base/shard_ids.h"
+
 namespace ikada::sim {
 
 dataplane::ReplicaOptions small_options() {
@@ -53,7 +55,7 @@ bool Caller::receive(Address /*from*/, Authority /*sender*/, Bytes message, Inst
 
 Cluster::Cluster(uint64_t seed, size_t founders, dataplane::WorkerOptions options)
     : random(seed), network(timeline, random.next()), options_(std::move(options)) {
-  for (ShardId shard; shard.value < options_.shards(); ++shard.value) {
+  for (const ShardId shard : shard_ids(options_.shards())) {
     shards_.push_back(shard);
     safeties_.emplace_back(timeline, shard);
   }
