@@ -60,6 +60,7 @@ ROWS = [
     Row("soak", "Five minutes at saturation", stress.soak),
     Row("idle", "Idle, on the socket port", stress.idle),
     Row("shards-batched", "Batched writes to 16 shards", stress.batched_shards),
+    Row("shards-transfers", "Transfers across shards", stress.transfers_across),
     Row("shards-idle", "64 idle shards", stress.idle_shards),
     Row("keys", "Ten times the keys, all cached", stress.more_keys),
     Row("replay", "kill -9 of a follower at saturation, ten times the keys", stress.replay),

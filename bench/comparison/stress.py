@@ -163,6 +163,16 @@ def batched_shards(lab: Lab) -> Iterator[Figure]:
                          at_least(0.6))
 
 
+def transfers_across(lab: Lab) -> Iterator[Figure]:
+    with ExitStack() as stack:
+        cluster = Cluster(stack, lab.data, ["--shards", 16])
+        for _ in lab.runs():
+            within, across = (lab.bench(cluster, 5, "--workload", "transfer", "--pairs", pairs)
+                              for pairs in ("within", "across"))
+            yield Figure("transactions", "/s", across.rate, "within a shard", within.rate,
+                         at_least(0.2))
+
+
 def _idle_shares(lab: Lab, cluster: Cluster, limit_percent: int) -> Iterator[Figure]:
     pids = cluster.pids.values()
     for _ in lab.runs():
