@@ -97,7 +97,7 @@ bool Attempt::decide() {
   for (size_t part = 0; part < home(); ++part) {
     const std::optional<Prepared> prepared = answer_in<Prepared>(replies_[part]);
     if (!prepared || !well_formed(*prepared)) return fail_by(replies_[part]), false;
-    decide.prepared |= only(txn_.parts()[part].shard);
+    decide.prepared.add(txn_.parts()[part].shard);
     decide.others.guards_held &= prepared->guards_held;
     branches_[0].add(prepared->then);
     branches_[1].add(prepared->otherwise);
@@ -151,7 +151,7 @@ void Attempt::forget() {
   if (ruling_ == Ruling::kAbort) return;
   Forget forget{id_};
   for (size_t part = 0; part < home(); ++part) {
-    if (answer_in<Finished>(replies_[part])) forget.finished |= only(txn_.parts()[part].shard);
+    if (answer_in<Finished>(replies_[part])) forget.finished.add(txn_.parts()[part].shard);
   }
   Callback ignore = [](const ResultView&) {};
   submit(lane(home()), forget, ignore, errand_.now());

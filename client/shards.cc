@@ -78,9 +78,7 @@ Shard& Shards::open(ShardId id) {
 
 std::vector<ShardId> Shards::spanning(Bytes begin, Bytes end) const {
   if (const auto one = shard_of(Access{begin, bounded(end)}, count())) return {*one};
-  std::vector<ShardId> all;
-  for (ShardId id; id.value < count(); ++id.value) all.push_back(id);
-  return all;
+  return shard_ids(count());
 }
 
 void Shards::unpin(ShardId shard, const Snapshot::Pin& pin) {

@@ -3,6 +3,7 @@
 // The moves by which one transaction, or one read, spans several shards. Each travels as the
 // operation Across, and is answered by the result Answered. docs/protocol.md has the exchanges.
 
+#include "base/shard_ids.h"
 #include "protocol/commands.h"
 
 namespace ikada::protocol {
@@ -18,12 +19,6 @@ struct TxnId {
 };
 
 enum class Ruling : uint8_t { kAbort, kThen, kOtherwise, kLast = kOtherwise };
-
-// A bit for each shard.
-using ShardSet = uint64_t;
-static_assert(kMaxShards <= 64);
-
-constexpr ShardSet only(ShardId shard) { return ShardSet{1} << shard.value; }
 
 // How many settling intervals, beyond the first, a lock may last before the cluster ends it.
 constexpr uint8_t kMaxPatience = 60;
@@ -50,7 +45,7 @@ struct Prepare {
 // Runs the home's part, and records the ruling. Answered by Ruled or Locked.
 struct Decide {
   TxnId txn;
-  ShardSet prepared = 0;
+  ShardSet prepared;
   uint64_t fingerprint = 0;  // of the whole transaction, if it has an id
   Prepared others;           // their steps' results go in front of the home's
   Transact part;
@@ -78,7 +73,7 @@ struct Finish {
 // Tells the home which shards no longer need the ruling.
 struct Forget {
   TxnId txn;
-  ShardSet finished = 0;
+  ShardSet finished;
 
   static auto fields(auto& self) { return std::tie(self.txn, self.finished); }
 };

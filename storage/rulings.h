@@ -13,7 +13,7 @@ class Rulings {
   struct Record {
     protocol::TxnId txn;
     protocol::Ruling ruling = protocol::Ruling::kAbort;
-    protocol::ShardSet unfinished = 0;
+    ShardSet unfinished;
     uint64_t serial = 0;  // counts up
 
     static auto fields(auto& self) {
@@ -29,15 +29,15 @@ class Rulings {
     return found == records_.end() ? protocol::Ruling::kAbort : found->second.ruling;
   }
 
-  void record(const protocol::TxnId& txn, protocol::Ruling ruling, protocol::ShardSet prepared) {
-    if (prepared != 0) records_[txn] = {txn, ruling, prepared, ++newest_serial_};
+  void record(const protocol::TxnId& txn, protocol::Ruling ruling, ShardSet prepared) {
+    if (!prepared.empty()) records_[txn] = {txn, ruling, prepared, ++newest_serial_};
   }
 
-  void forget(const protocol::TxnId& txn, protocol::ShardSet finished) {
+  void forget(const protocol::TxnId& txn, ShardSet finished) {
     const auto found = records_.find(txn);
     if (found == records_.end()) return;
-    found->second.unfinished &= ~finished;
-    if (found->second.unfinished == 0) records_.erase(found);
+    found->second.unfinished.remove(finished);
+    if (found->second.unfinished.empty()) records_.erase(found);
   }
 
   void save(std::string& out) const {

@@ -43,9 +43,8 @@ void Settler::settle_locks() {
 void Settler::settle_rulings() {
   for (const auto& [txn, record] : parts_.machine.rulings().records()) {
     if (record.serial > mark_before(0).serial) continue;
-    for (ShardId shard; shard.value < parts_.options.shards; ++shard.value) {
-      if ((record.unfinished & only(shard)) != 0) queue(shard, Finish{txn, record.ruling});
-    }
+    const Finish finish{txn, record.ruling};
+    record.unfinished.for_each([&](ShardId shard) { queue(shard, finish); });
   }
 }
 
@@ -60,7 +59,7 @@ bool Settler::handle(const WriteReply& reply) {
       queue(parts_.options.id.shard, Finish{ruled->txn, ruled->ruling});
     } else if (const auto* finished = std::get_if<Finished>(&*answer)) {
       if (finished->txn.home == parts_.options.id.shard) {
-        queue(finished->txn.home, Forget{finished->txn, only(answerer)});
+        queue(finished->txn.home, Forget{finished->txn, ShardSet::only(answerer)});
       }
     }
     return true;

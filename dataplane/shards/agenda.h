@@ -2,36 +2,14 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <utility>
 #include <vector>
 
-#include "base/ids.h"
 #include "base/io/disk.h"
+#include "base/shard_ids.h"
 #include "base/time.h"
 
 namespace ikada::dataplane {
-
-// A set of shards.
-class ShardBits {
- public:
-  static_assert(kMaxShards <= 64);
-
-  bool empty() const { return bits_ == 0; }
-  size_t size() const { return std::popcount(bits_); }
-  void add(ShardId shard) { bits_ |= uint64_t{1} << shard.value; }
-  void add(ShardBits others) { bits_ |= others.bits_; }
-  void remove(ShardId shard) { bits_ &= ~(uint64_t{1} << shard.value); }
-
-  void for_each(auto visit) const {
-    for (uint64_t rest = bits_; rest != 0; rest &= rest - 1) {
-      visit(ShardId{static_cast<uint16_t>(std::countr_zero(rest))});
-    }
-  }
-
- private:
-  uint64_t bits_ = 0;
-};
 
 // Which of a worker's replicas have anything to do, so that a turn passes over the rest. One is
 // woken by a message, by its deadline, and by the end of a disk operation that it began.

@@ -24,7 +24,7 @@ struct WireVersions {
 };
 
 // A release that changes a message raises `newest`, and still speaks its predecessor's.
-constexpr WireVersions kWireVersions{1, 1};
+constexpr WireVersions kWireVersions{2, 2};
 
 // The newest version that both speak.
 constexpr std::optional<WireVersion> agree(WireVersions one, WireVersions other) {

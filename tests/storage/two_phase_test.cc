@@ -37,7 +37,8 @@ struct Shard {
   std::optional<Ruled> decide(uint64_t number, const Transact& part, bool others_held = true,
                               const OperationResult& others = Decided{}) {
     const std::string result = encode(others);
-    return make<Ruled>(Decide{txn(number), only({1}), 7, {others_held, result, result}, part});
+    return make<Ruled>(
+        Decide{txn(number), ShardSet::only({1}), 7, {others_held, result, result}, part});
   }
 
   Ruling inquire(uint64_t number) { return make<Ruled>(Inquire{txn(number)})->ruling; }
@@ -102,10 +103,10 @@ TEST(TwoPhase, TheHomeKeepsItsRulingUntilEveryShardHasFinished) {
   EXPECT_EQ(shard.decide(1, {{}, {}, then, otherwise}, false)->ruling, Ruling::kOtherwise);
   EXPECT_EQ(shard.machine.value("a"), "otherwise");
 
-  shard.make<Done>(Forget{shard.txn(1), only({2})});
+  shard.make<Done>(Forget{shard.txn(1), ShardSet::only({2})});
   shard.checkpoint_and_restart();
   EXPECT_EQ(shard.inquire(1), Ruling::kOtherwise);
-  shard.make<Done>(Forget{shard.txn(1), only({1})});
+  shard.make<Done>(Forget{shard.txn(1), ShardSet::only({1})});
   EXPECT_TRUE(shard.machine.machine->rulings().records().empty());
 }
 
@@ -118,7 +119,7 @@ TEST(TwoPhase, NoTransactionCommitsOnceItHasBeenCalledAborted) {
 
   const std::string none = encode(OperationResult(Decided{}));
   EXPECT_TRUE(shard.make<Locked>(
-      Decide{{{}, SessionId{999}, 6}, only({1}), 0, {true, none, none}, {.then = put}}));
+      Decide{{{}, SessionId{999}, 6}, ShardSet::only({1}), 0, {true, none, none}, {.then = put}}));
   EXPECT_EQ(shard.machine.value("a"), std::nullopt);
   EXPECT_EQ(shard.decide(6, {.then = put})->ruling, Ruling::kThen);
 }
