@@ -218,8 +218,11 @@ std::string_view ReadLane::why_unanswered(const ReadRequest& request) const {
 void ReadLane::tick(Instant now) {
   while (!requests_.empty() && requests_.front().deadline <= now) {
     ReadRequest& request = requests_.front();
+    // With a timeout shorter than the pacer's patience, this is the only sign of silence.
+    const bool silent = request.in_flight;
     land(0);
     request.fail(Status::kUnavailable, why_unanswered(request), request.answered);
+    if (silent) router_.doubt();
     retire();
   }
   if (now < next_check_) return;

@@ -250,8 +250,11 @@ Instant WriteLane::silence_at() const {
 }
 
 void WriteLane::tick(Instant now) {
+  bool silent = false;
   while (!requests_.empty() && requests_.front().deadline <= now) {
     WriteRequest& request = requests_.front();
+    // With a timeout shorter than the pacer's patience, this is the only sign of silence.
+    if (cursor_ > 0) silent = true;
     mark_done(0);
     // Even a refusal proves nothing: the network may have delivered that same send twice.
     if (request.ever_sent) {
@@ -261,6 +264,7 @@ void WriteLane::tick(Instant now) {
     }
     retire();
   }
+  if (silent) router_.doubt();
   // A large request that the leader is still pulling is not silence.
   if (router_.transport().backlogged()) quiet_since_ = now;
   if (awaits_answer() && now >= silence_at()) {

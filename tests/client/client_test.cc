@@ -32,6 +32,32 @@ TEST(Client, GathersAStreamOfWritesThatEachCameAlone) {
   EXPECT_EQ(s.safety().committed(), before + 4 + 1);
 }
 
+TEST(Client, LeavesADeadLeaderHoweverShortItsTimeout) {
+  for (const bool reads : {false, true}) {
+    Scenario s;
+    SimClient& hasty = s.add_client(5ms);
+    const auto succeeds = [&] {
+      bool answered = false;
+      const auto done = [&](const ResultView& result) {
+        answered = result.status == Status::kNotFound;
+      };
+      EXPECT_TRUE(reads ? hasty.core().get("absent", {}, done)
+                        : hasty.core().write(protocol::Delete{"absent"}, done));
+      s.run_for(10ms);
+      return answered;
+    };
+    const auto soon_succeeds = [&] {
+      for (int tries = 0; tries < 200; ++tries) {
+        if (succeeds()) return true;
+      }
+      return false;
+    };
+    ASSERT_TRUE(soon_succeeds());
+    s.a().kill();
+    EXPECT_TRUE(soon_succeeds()) << (reads ? "a read" : "a write");
+  }
+}
+
 TEST(Client, KeepsPipelinedWritesInOrderAndOnceThroughABadNetwork) {
   for_seeds(10, [](Random& random) {
     Scenario s(3, random.next());
