@@ -125,7 +125,7 @@ WorkerOptions worker_options(const NodeSettings& settings, size_t index, size_t 
       flexible_bytes(settings.memory_bytes, shards, count) / kReservedShare / shards;
 
   // The node reads its pages at the same pace however they are divided.
-  replica.store.scrub_interval *= shards;
+  replica.store.scrub_interval *= replica.shards;
   return {.replica = std::move(replica),
           .replicas = settings.replicas,
           .base = settings.address,
