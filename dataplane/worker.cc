@@ -44,7 +44,7 @@ const Replica* Worker::replica(ShardId shard) const {
   return tenant != nullptr ? tenant->replica() : nullptr;
 }
 
-void Worker::for_replicas(ShardBits shards, auto work) {
+void Worker::for_replicas(ShardSet shards, auto work) {
   shards.for_each([&](ShardId shard) {
     if (Tenant* tenant = tenants_.find(shard)) tenant->run(work);
   });

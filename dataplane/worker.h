@@ -46,7 +46,7 @@ class Worker final : private protocol::Transport::Receiver {
   const Atlas& atlas() const { return atlas_; }
 
   // The only shards whose replicas may have changed in the last turn, or gone.
-  ShardBits visited() const { return visited_; }
+  ShardSet visited() const { return visited_; }
 
  private:
   bool receive(Address from, Authority sender, Bytes message, Instant now) override;
@@ -55,7 +55,7 @@ class Worker final : private protocol::Transport::Receiver {
   bool stand_in(Address from, ShardId shard, const protocol::Message& message);
   link::LinkOptions knowing_nodes(link::LinkOptions link) const;
 
-  void for_replicas(ShardBits shards, auto work);
+  void for_replicas(ShardSet shards, auto work);
   void mention_members(Instant now);
   void take_note_of(const Replica& replica, Instant now);
 
@@ -76,8 +76,8 @@ class Worker final : private protocol::Transport::Receiver {
   Lookout lookout_{options_, courier_, tenants_};
   Balancer balancer_{options_, atlas_, tenants_, agenda_};
   std::optional<AddressBook> address_book_;  // only a node's first worker has one
-  ShardBits visited_;
-  ShardBits led_;  // when it retired
+  ShardSet visited_;
+  ShardSet led_;  // when it retired
   bool retiring_ = false;
   bool was_busy_ = false;
 };

@@ -18,13 +18,13 @@ class Agenda {
   Agenda() { deadlines_.fill(kNever); }
 
   void wake(ShardId shard) { woken_.add(shard); }
-  void wake(ShardBits shards) { woken_.add(shards); }
+  void wake(ShardSet shards) { woken_.add(shards); }
 
   // The shards to visit in this turn. One that is woken is visited in the next turn too, since the
   // second half of a turn can leave work for the first.
-  ShardBits take(Instant now) {
+  ShardSet take(Instant now) {
     if (now >= earliest_) wake_overdue(now);
-    ShardBits due = std::exchange(woken_before_, woken_);
+    ShardSet due = std::exchange(woken_before_, woken_);
     due.add(std::exchange(woken_, {}));
     return due;
   }
@@ -68,8 +68,8 @@ class Agenda {
     }
   }
 
-  ShardBits woken_;
-  ShardBits woken_before_;
+  ShardSet woken_;
+  ShardSet woken_before_;
   std::array<Instant, kMaxShards> deadlines_{};
   Instant earliest_ = kNever;  // no later than any of them
   std::vector<Watched> watched_;

@@ -22,7 +22,7 @@ class Tenants {
   void open_all();
 
   Tenant* find(ShardId shard) const { return tenants_[shard.value].get(); }
-  ShardBits held() const { return held_; }
+  ShardSet held() const { return held_; }
 
   // Answers an AddReplica with the learner. It blocks for a few syncs.
   [[nodiscard]] Expected<Member> add(ShardId shard, Index based_on);
@@ -43,7 +43,7 @@ class Tenants {
   Commons commons_;
   storage::FrameStock frames_;
   std::array<std::unique_ptr<Tenant>, kMaxShards> tenants_;
-  ShardBits held_;
+  ShardSet held_;
 };
 
 }  // namespace ikada::dataplane

@@ -27,14 +27,14 @@ SimNode::Thread::Thread(SimNode& node, const dataplane::WorkerOptions& options)
              link_options(Authority::kPeer, options.address(), node.random_.next()), node.clock,
              node.random_.next()) {}
 
-dataplane::ShardBits SimNode::visited() const {
-  dataplane::ShardBits shards;
+ShardSet SimNode::visited() const {
+  ShardSet shards;
   for (const Thread& thread : threads_) shards.add(thread.worker.visited());
   return shards;
 }
 
-dataplane::ShardBits SimNode::held() const {
-  dataplane::ShardBits shards;
+ShardSet SimNode::held() const {
+  ShardSet shards;
   for (const Thread& thread : threads_) shards.add(thread.worker.tenants().held());
   return shards;
 }

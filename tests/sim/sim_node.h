@@ -39,8 +39,8 @@ class SimNode {
   }
 
   // The shards that its last turn may have changed.
-  dataplane::ShardBits visited() const;
-  dataplane::ShardBits held() const;
+  ShardSet visited() const;
+  ShardSet held() const;
 
   // Changes whenever the replica is opened afresh.
   uint64_t life(ShardId shard) const { return starts_ << 32 | parts(shard).counters.repairs; }
