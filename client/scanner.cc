@@ -9,6 +9,9 @@ namespace {
 // writers need not wait behind the fence while the cluster settles it.
 constexpr unsigned kMaxTriesBehindFence = 10;
 
+constexpr std::string_view kChosenNodeIsSilent =
+    "the chosen node did not answer in time, or does not hold every shard of the range";
+
 bool any_in_doubt(const Snapshot& snapshot) {
   return std::ranges::any_of(snapshot.pins, [](const auto& pin) { return pin.second.in_doubt; });
 }
@@ -103,7 +106,7 @@ Task Scanner::cut(Errand& errand, OwnedScan scan, ReadOptions options, Snapshot&
     first.search(errand.now());
     co_await errand.next_poll();
   }
-  errand.outcome.reason = Errand::kSilence;
+  errand.outcome.reason = options.from != 0 ? kChosenNodeIsSilent : Errand::kSilence;
   if (shards_.count() == 1 || options.stale) co_return void(errand.outcome = {});
 
   const std::vector<ShardId> spanned = shards_.spanning(scan.span.begin, scan.span.end);

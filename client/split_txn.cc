@@ -26,8 +26,8 @@ SplitTxn::SplitTxn(const Transact& txn, Bytes placed, size_t shards)
     const std::optional<ShardId> shard = shard_of(access_of(guard), shards);
     if (!shard) {
       refusal_ =
-          "if_unchanged needs a range within one shard, since versions compare only there; "
-          "give its keys one {tag}, or read the range in a Transaction";
+          "a guard's range must lie within one shard, since versions compare only there; "
+          "give its keys one {tag}, or read the range in an interactive transaction";
     }
     encode_onto(part_for(shard.value_or(ShardId{})).guards, guard);
   }

@@ -6,13 +6,14 @@
 namespace ikada::protocol {
 namespace {
 
-// What a read across shards needs.
+// What a read across shards needs. With patience, a reader could stop all writes for 30 s.
 bool only_fences_a_range(const Operation& operation) {
   const auto* across = std::get_if<Across>(&operation);
   const auto move = across != nullptr ? decode<Move>(across->move) : std::nullopt;
   if (!move) return false;
   const auto* fence = std::get_if<Fence>(&*move);
-  return fence != nullptr ? !fence->everything : std::holds_alternative<Release>(*move);
+  if (fence == nullptr) return std::holds_alternative<Release>(*move);
+  return !fence->everything && fence->patience == 0;
 }
 
 bool may_submit(Authority sender, Bytes encoded) {

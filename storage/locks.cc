@@ -5,6 +5,15 @@ namespace {
 
 using namespace protocol;
 
+// Older than any real hold, so the cluster ends it at the next settling interval.
+constexpr uint64_t kLowered = 0;
+
+bool covers(const Locks::Holder& holder, Keyspace keyspace, const Access& access) {
+  const Fence& fence = holder.fence();
+  return fence.everything ||
+         (holder.keyspace == keyspace && access.overlaps(fence.begin, bounded(fence.end)));
+}
+
 bool takes_locks(Bytes encoded) {
   const std::optional<Move> move = decode<Move>(encoded);
   return move && broken_limit(Across{encoded}).empty() &&
@@ -45,11 +54,16 @@ const Locks::Holder* Locks::add(Holder holder) {
   return added;
 }
 
+// A writer comes back only after a pause, by when another fence could be up. So a fence that has
+// kept one waiting is at first only lowered: it stops no write, but still bars new fences. It goes
+// when a write passes it, or when it is released again.
 void Locks::release(const Holder& holder) {
-  holder_bytes_ -= kHeaderBytes + holder.encoded.size();
-  if (const auto* fence = std::get_if<Fence>(&holder.move)) {
-    return void(fences_.erase(fences_.find(fence->id)));
+  const auto* fence = std::get_if<Fence>(&holder.move);
+  if (fence != nullptr && holder.kept_a_writer_waiting && holder.hold != kLowered) {
+    return void(fences_.at(fence->id)->hold = kLowered);
   }
+  holder_bytes_ -= kHeaderBytes + holder.encoded.size();
+  if (fence != nullptr) return void(fences_.erase(fences_.find(fence->id)));
   claims_.remove(claimant_of(holder));
   prepared_.erase(prepared_.find(holder.prepare().txn));
 }
@@ -69,18 +83,23 @@ bool Locks::obstruct(Keyspace keyspace, const Access& access) {
   if (clash(keyspace, access, UINT64_MAX)) return true;
   if (!access.writes) return false;
   for (const auto& [id, holder] : fences_) {
-    const Fence& fence = holder->fence();
-    if (fence.everything ||
-        (holder->keyspace == keyspace && access.overlaps(fence.begin, bounded(fence.end)))) {
+    if (holder->hold != kLowered && covers(*holder, keyspace, access)) {
       return holder->kept_a_writer_waiting = true;
     }
+  }
+  for (auto next = fences_.begin(); next != fences_.end();) {
+    const uint64_t id = next->first;
+    if (covers(*next->second, keyspace, access)) release(*next->second);
+    next = fences_.upper_bound(id);
   }
   return false;
 }
 
+// Filing an id is a write too, or a backup could hold a transaction and lack its id.
 bool Locks::obstruct(Keyspace keyspace, const Transact& txn) {
-  return !empty() &&
-         !all_accesses(txn, [&](const Access& access) { return !obstruct(keyspace, access); });
+  if (empty()) return false;
+  return !all_accesses(txn, [&](const Access& access) { return !obstruct(keyspace, access); }) ||
+         (!txn.id.empty() && obstruct(kSystemKeyspace, Access{.writes = true}));
 }
 
 bool Locks::owe_writers_a_turn() const {

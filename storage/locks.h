@@ -14,7 +14,7 @@ namespace ikada::storage {
 class Locks {
  public:
   struct Holder {
-    uint64_t hold = 0;  // counts up, and is never used twice
+    uint64_t hold = 0;  // counts up, and is never used twice; 0 once a fence is lowered
     Keyspace keyspace;
     bool kept_a_writer_waiting = false;
     std::string encoded;

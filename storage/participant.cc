@@ -137,8 +137,10 @@ void Participant::start(const Fence& fence) {
   if (const Locks::Holder* held = state_.locks.find_fence(fence.id)) {
     return answer(Held{held->hold});
   }
-  // Fences that overlap in time could otherwise keep writers out for good.
-  if (state_.locks.owe_writers_a_turn() || !has_room_for(encoded_.size())) return answer(Locked{});
+  // Fences that overlap in time could otherwise keep writers out for good. A backup paces itself,
+  // and among busy readers would never find every shard free.
+  const bool writers_turn = !fence.everything && state_.locks.owe_writers_a_turn();
+  if (writers_turn || !has_room_for(encoded_.size())) return answer(Locked{});
   answer(Held{state_.locks.acquire(terms_.keyspace, encoded_).hold});
 }
 

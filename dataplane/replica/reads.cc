@@ -17,6 +17,10 @@ constexpr Duration kPatienceForAllPages = 5ms;
 // Larger ones would leave too much of a datagram empty.
 constexpr size_t kSmallAnswerBytes = 256;
 
+// Answered reads keep their slots until those before them are gone. With this many slots taken, a
+// read that waits for a lock makes way, and its client asks again.
+constexpr size_t kCrowdedQueue = 1024;
+
 constexpr size_t kMaxAnswersPerTurn = 128;
 
 // More, and they could evict each other's pages before using them.
@@ -68,8 +72,11 @@ bool Reads::serve(RingQueue<Waiting>& queue, Instant now) {
     if (!waiting.done && parts_.store.reads_are_saturated()) break;
   }
   for (; !queue.empty(); queue.pop()) {
-    if (queue.front().done) continue;
-    if (now < queue.front().arrived + kPatience) break;
+    Waiting& oldest = queue.front();
+    if (oldest.done) continue;
+    const bool in_the_way =
+        queue.size() >= kCrowdedQueue && oldest.newest_hold && awaits_locks(oldest);
+    if (!in_the_way && now < oldest.arrived + kPatience) break;
     ++parts_.meter.totals.reads_shed;
   }
   return answered == kMaxAnswersPerTurn;

@@ -31,7 +31,13 @@ Settler::Mark Settler::mark_before(size_t intervals) const {
 void Settler::settle_locks() {
   const storage::Locks& locks = parts_.machine.locks();
   for (const auto& [txn, holder] : locks.prepared()) {
-    if (holder->hold <= mark_before(holder->prepare().patience).hold) queue(txn.home, Inquire{txn});
+    if (holder->hold > mark_before(holder->prepare().patience).hold) continue;
+    // A faulty client may name a home that does not exist, and that will never rule.
+    if (txn.home.value < parts_.options.shards) {
+      queue(txn.home, Inquire{txn});
+    } else {
+      queue(parts_.options.id.shard, Finish{txn, Ruling::kAbort});
+    }
   }
   for (const auto& [id, holder] : locks.fences()) {
     if (holder->hold <= mark_before(holder->fence().patience).hold) {
@@ -44,7 +50,10 @@ void Settler::settle_rulings() {
   for (const auto& [txn, record] : parts_.machine.rulings().records()) {
     if (record.serial > mark_before(0).serial) continue;
     const Finish finish{txn, record.ruling};
-    record.unfinished.for_each([&](ShardId shard) { queue(shard, finish); });
+    record.unfinished.for_each([&](ShardId shard) {
+      if (shard.value < parts_.options.shards) return queue(shard, finish);
+      queue(parts_.options.id.shard, Forget{finish.txn, ShardSet::only(shard)});
+    });
   }
 }
 
@@ -70,7 +79,6 @@ bool Settler::handle(const WriteReply& reply) {
 }
 
 void Settler::queue(ShardId to, const Move& move) {
-  if (to.value >= parts_.options.shards) return;
   std::string& operations = queued_[to];
   encode_onto(operations, Operation(Across{encode(move)}));
   if (operations.size() >= kBatchBytes) send(to, operations);

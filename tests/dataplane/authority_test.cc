@@ -66,6 +66,7 @@ TEST(Authority, WithoutASessionClientsOnlyFenceARange) {
   };
   EXPECT_EQ(who_may_make(Fence{}), (Roles{kReadOnly, kReadWrite, kAdmin, kPeer}));
   EXPECT_EQ(who_may_make(Fence{.everything = true}), (Roles{kAdmin, kPeer}));
+  EXPECT_EQ(who_may_make(Fence{.patience = 1}), (Roles{kAdmin, kPeer}));
   EXPECT_EQ(who_may_make(Finish{}), (Roles{kAdmin, kPeer}));
   EXPECT_EQ(who_may_make(Prepare{}), Roles{});
 }

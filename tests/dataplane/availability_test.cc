@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "protocol/two_phase.h"
 #include "tests/dataplane/scenario.h"
 
 namespace ikada::sim {
@@ -28,6 +29,50 @@ TEST(Availability, ALeaderWhoseDiskHangsSaysSoAndGivesWay) {
     EXPECT_EQ(s.a().replica().condition(), Condition::kDiskStalled);
     EXPECT_EQ(s.get("key0").value, "after");
   }
+}
+
+void lock(Scenario& s, Bytes key, ShardId home, uint8_t patience) {
+  using namespace protocol;
+  const std::string put = encode(Step(Put{key, "prepared"}));
+  const Move move = Prepare{{home, SessionId{1}, 1}, patience, {.then = put}};
+  ASSERT_TRUE(s.finish(s.begin(Across{encode(move)})).ok());
+  ASSERT_FALSE(s.a().parts().machine.locks().empty());
+}
+
+TEST(Availability, NothingWaitsForGoodOnAShardThatDoesNotExist) {
+  using namespace protocol;
+  Scenario s;
+  const storage::StateMachine& machine = s.a().parts().machine;
+  lock(s, "k", ShardId{5}, 0);
+  const std::string none = encode(OperationResult(Decided{}));
+  // One of these entries opened the client's session.
+  for (uint64_t entry = machine.applied().value; entry > 0; --entry) {
+    const TxnId txn{{}, SessionId{entry}, 2};
+    const Move decide = Decide{txn, ShardSet::only({5}), 0, {true, none, none}};
+    ASSERT_TRUE(s.finish(s.begin(Across{encode(decide)})).ok());
+  }
+  ASSERT_EQ(machine.rulings().records().size(), 1);
+
+  EXPECT_EQ(s.get("k").status, Status::kNotFound);
+  s.await([&] { return machine.rulings().records().empty(); }, "the ruling to be forgotten");
+}
+
+TEST(Availability, AReadOfALockedKeyDoesNotCrowdOutOtherReads) {
+  using namespace protocol;
+  Scenario s;
+  lock(s, "locked", {}, kMaxPatience);
+  Caller caller(s, Authority::kReadOnly);
+  const auto read = [&](Bytes key) {
+    caller.send(s.a().address, Read{.query = Get{{encode(key)}}});
+  };
+  read("free");
+  s.await([&] { return !caller.last_reply().empty(); }, "an answer");
+  read("locked");
+  for (int i = 0; i < 5000; ++i) {
+    read("free");
+    s.run_for(50us);
+  }
+  EXPECT_EQ(s.a().parts().meter.totals.reads_shed, 1);
 }
 
 TEST(Availability, LatencyFollowsTheFastestMajority) {

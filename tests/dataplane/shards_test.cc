@@ -98,6 +98,15 @@ class Sharded : public Scenario {
   std::list<Caller> callers_;
 };
 
+TEST(Shards, ACutFromANodeThatLacksAShardSaysSo) {
+  Sharded s(4, layout(4, 3));
+  client::Snapshot snapshot;
+  const Result cut = s.call([&](client::Core& core, Callback done) {
+    return core.cut({}, from(s.nodes().front()), std::move(done), snapshot);
+  });
+  EXPECT_THAT(std::string(cut.reason), HasSubstr("chosen node"));
+}
+
 TEST(Placement, GivesEachShardDistinctNodesAndEachNodeAnEvenShare) {
   for_seeds(200, [](Random& random) {
     std::vector<Member> nodes(random.between(1, 12));

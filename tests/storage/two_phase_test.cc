@@ -156,6 +156,33 @@ TEST(TwoPhase, AFenceStopsNewWritersButNotAFinishAndThenGivesThemATurn) {
   EXPECT_GT(shard.make<Held>(Fence{9})->hold, hold);
 }
 
+TEST(TwoPhase, AWritersTurnLastsUntilItHasComeBack) {
+  Shard shard;
+  ASSERT_TRUE(shard.make<Held>(Fence{9, 0, false, "a", "c"}));
+  EXPECT_EQ(shard.write(1, {Put{"b", "1"}}).first, Verdict::kLocked);
+  EXPECT_NE(shard.make<Held>(Release{9})->hold, 0);
+  shard.checkpoint_and_restart();
+
+  EXPECT_TRUE(shard.prepares(1, {.then = list_of<Step>(Put{"outside", "1"})}));
+  EXPECT_TRUE(shard.make<Locked>(Fence{10}));
+  EXPECT_EQ(shard.make<Held>(Fence{9, 0, false, "a", "c"})->hold, 0);
+  EXPECT_TRUE(shard.make<Held>(Fence{.id = 11, .everything = true}));
+  shard.make<Held>(Release{11});
+
+  EXPECT_EQ(shard.write(1, {Put{"b", "1"}}).first, Verdict::kApplied);
+  EXPECT_TRUE(shard.machine.machine->locks().fences().empty());
+}
+
+TEST(TwoPhase, AFenceOnEverythingKeepsAnIdFromBeingFiled) {
+  Shard shard;
+  const std::string fetch = list_of<Step>(Fetch{"a"});
+  ASSERT_TRUE(shard.make<Held>(Fence{8}));
+  EXPECT_TRUE(shard.decide(1, {"early", {}, fetch}));
+  ASSERT_TRUE(shard.make<Held>(Fence{.id = 9, .everything = true}));
+  EXPECT_TRUE(shard.decide(2, {.then = fetch}));
+  EXPECT_FALSE(shard.decide(3, {"late", {}, fetch}));
+}
+
 // Keys are single letters, and a claim is the set of letters that it covers.
 struct Claim {
   uint32_t reads = 0;
