@@ -30,6 +30,6 @@ RelationPtr find_table(Catalog& catalog, const PgQuery__RangeVar* name);
 uint16_t find_column(const Table& table, std::string_view name);
 
 [[noreturn]] void duplicate_column(std::string_view name);
-void check_width(size_t columns);
+void check_width(size_t count, std::string_view what = "columns");
 
 }  // namespace ikada::sql

@@ -181,7 +181,7 @@ Expr bind_expression(const Node* node, const Scope& scope) {
   const Deeper deeper(scope.binding);
   switch (node->node_case) {
     case PG_QUERY__NODE__NODE_A_CONST:
-      return bind_constant(*node);
+      return scope.binding.counted(bind_constant(*node));
     case PG_QUERY__NODE__NODE_PARAM_REF:
       return bind_parameter(node->param_ref, scope.binding);
     case PG_QUERY__NODE__NODE_COLUMN_REF:

@@ -71,7 +71,8 @@ class Target {
 };
 
 Expr bind_value(const Node* node, const Column& column, const Scope& scope) {
-  if (is(node, PG_QUERY__NODE__NODE_SET_TO_DEFAULT)) return default_of(column);
+  if (is(node, PG_QUERY__NODE__NODE_SET_TO_DEFAULT))
+    return scope.binding.counted(default_of(column));
   return convert_for(scope.binding, bind_expression(node, scope), column);
 }
 

@@ -53,6 +53,16 @@ void Binding::count_source() {
                 "the statement is past the limit of 1,000 tables and subqueries");
 }
 
+// A constant may be far larger than its text, as 1e99999 is, and some are copied for each use.
+Expr Binding::counted(Expr expr) {
+  if (const auto* constant = expr.as<Constant>())
+    constant_bytes += footprint(constant->value) - sizeof(Value);
+  static_assert(kMaxQueryBytes == 256 * kMiB);
+  if (constant_bytes > kMaxQueryBytes)
+    throw Error(state::kOutOfMemory, "the statement's constants are past the limit of 256 MiB");
+  return expr;
+}
+
 QueryId Binding::new_query() {
   count_source();
   statement.queries.emplace_back();

@@ -11,8 +11,10 @@ struct Binding {
   const View* view = nullptr;  // the one whose definition is being bound
   size_t depth = 0;
   size_t sources = 0;
+  size_t constant_bytes = 0;
 
   void count_source();
+  Expr counted(Expr expr);
   QueryId new_query();
   std::vector<Slot> new_slots(size_t count);
   Query& query(QueryId id) { return statement.queries[id]; }

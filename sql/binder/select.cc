@@ -154,6 +154,8 @@ void bind_clauses(const PgQuery__SelectStmt& select, const Scope& scope) {
     unsupported("DISTINCT ON");
   if (select.limit_option == PG_QUERY__LIMIT_OPTION__LIMIT_OPTION_WITH_TIES)
     unsupported("WITH TIES");
+  check_width(select.n_sort_clause, "items of ORDER BY");
+  check_width(select.n_group_clause, "items of GROUP BY");
   bind_targets({select.target_list, select.n_target_list}, scope, query.outputs, query.names);
   bind_conjuncts(select.where_clause, scope.in("WHERE"), query.from.conditions);
   if (select.having_clause != nullptr)
@@ -227,10 +229,10 @@ std::vector<SizedType> output_types(const Query& query) {
   return types;
 }
 
-void check_width(size_t columns) {
+void check_width(size_t count, std::string_view what) {
   static_assert(kMaxColumns == 1600);
-  if (columns > kMaxColumns)
-    throw Error(state::kTooManyColumns, "there can be at most 1,600 columns");
+  if (count > kMaxColumns)
+    throw Error(state::kTooManyColumns, "there can be at most 1,600 " + std::string(what));
 }
 
 }  // namespace ikada::sql

@@ -99,6 +99,7 @@ void spell_out(Binding& binding, Expr& operand, Type other) {
 
 Expr convert(Binding& binding, Expr expr, const SizedType& to, Coercion coercion) {
   if (expr.type.id == kUnknown) give_type(binding, expr, to.id);
+  expr = binding.counted(std::move(expr));
   if (expr.type == to || (expr.type.id == to.id && to.size < 0 && coercion != Coercion::kExplicit))
     return expr;
   return {coercion, to, list_of(std::move(expr))};

@@ -46,9 +46,10 @@ class Elements {
                                   {"colname", "type_name", "is_local", "constraints"});
     Column column = typed_column(definition);
     std::optional<bool> said_not_null;
+    if (column.default_kind == DefaultKind::kSerial) said_not_null = true;
     for (const Node* node : Nodes(definition.constraints, definition.n_constraints))
       add_constraint(*node->constraint, column, said_not_null);
-    column.not_null = said_not_null.value_or(column.default_kind == DefaultKind::kSerial);
+    column.not_null = said_not_null.value_or(false);
     editor_.add_column(std::move(column));
   }
 

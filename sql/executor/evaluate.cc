@@ -6,6 +6,18 @@
 namespace ikada::sql {
 namespace {
 
+constexpr size_t kLargeValueBytes = 4 * kKiB;
+
+// Large values count towards the statement's memory, and may have taken long to compute.
+Value evaluate_and_hold(const Expr& expr, Execution& execution, Reservation& memory) {
+  Value value = evaluate(expr, execution);
+  if (const size_t bytes = footprint(value); bytes >= kLargeValueBytes) {
+    memory.add(bytes);
+    execution.transaction.store().share();
+  }
+  return value;
+}
+
 bool holds(Comparison comparison, const Value& left, const Value& right) {
   const std::weak_ordering order = compare(left, right);
   switch (comparison) {
@@ -42,6 +54,7 @@ SubqueryResult run_subquery(const Subquery& subquery, Execution& execution, Rese
       if (rows > 1)
         throw Error(state::kCardinality,
                     "more than one row returned by a subquery used as an expression");
+      memory.add(footprint(row[0]));
       result.value = std::move(row[0]);
     } else if (is_null(row[0])) {
       result.has_null = true;
@@ -57,7 +70,8 @@ SubqueryResult run_subquery(const Subquery& subquery, Execution& execution, Rese
 // Visits the operation of one expression.
 class Evaluator {
  public:
-  Evaluator(const Expr& expr, Execution& execution) : expr_(expr), execution_(execution) {}
+  Evaluator(const Expr& expr, Execution& execution)
+      : expr_(expr), execution_(execution), operands_(execution.bytes_held) {}
 
   Value operator()(const Constant& constant) const { return constant.value; }
   Value operator()(Parameter parameter) const { return execution_.parameters[parameter.index]; }
@@ -134,7 +148,9 @@ class Evaluator {
 
  private:
   size_t count() const { return expr_.args.size(); }
-  Value arg(size_t index) const { return evaluate(expr_.args[index], execution_); }
+  Value arg(size_t index) const {
+    return evaluate_and_hold(expr_.args[index], execution_, operands_);
+  }
 
   Value first_that_is(bool decisive) const {
     Value otherwise = !decisive;
@@ -207,6 +223,7 @@ class Evaluator {
 
   const Expr& expr_;
   Execution& execution_;
+  mutable Reservation operands_;
 };
 
 }  // namespace
@@ -216,9 +233,10 @@ Value evaluate(const Expr& expr, Execution& execution) {
 }
 
 Row evaluate_all(const Exprs& exprs, Execution& execution) {
+  Reservation memory(execution.bytes_held);
   Row row;
   row.reserve(exprs.size());
-  for (const Expr& expr : exprs) row.push_back(evaluate(expr, execution));
+  for (const Expr& expr : exprs) row.push_back(evaluate_and_hold(expr, execution, memory));
   return row;
 }
 

@@ -78,8 +78,14 @@ class QueryRun {
       if (is_null(value)) continue;
       if (!query_.aggregates[i].distinct ||
           is_new(aggregated_, key + key_of(Row{static_cast<int64_t>(i), value})))
-        group.accumulators[i].take(std::move(value));
+        feed(group.accumulators[i], std::move(value));
     }
+  }
+
+  void feed(Accumulator& accumulator, Value value) {
+    memory_.remove(accumulator.bytes());
+    accumulator.take(std::move(value));
+    memory_.add(accumulator.bytes());
   }
 
   void run_groups() {

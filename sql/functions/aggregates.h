@@ -20,6 +20,7 @@ class Accumulator {
   // `value` is of the working type, and not null.
   void take(Value value);
   Value result() const;
+  size_t bytes() const { return footprint(state_); }
 
  private:
   AggregateKind kind_;

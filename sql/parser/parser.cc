@@ -22,17 +22,20 @@ const uint8_t* bytes_in(const PgQueryProtobuf& buffer) {
 
 // Bounds the depth of a tree from its tokens. Each operator or keyword can add a level, until
 // something ends the item of a list. Only joins and set operations chain across such items.
+// Words such as CASE and END may also be a column's label, so only brackets are sure to match.
 class DepthGauge {
  public:
   void take(std::string_view token) {
+    const bool closes = token == ")" || token == "]";
+    const bool links =
+        token == "join" || token == "union" || token == "intersect" || token == "except";
+    while (levels_.back().is_case && (closes || links || token == "," || token == ";")) leave();
     Level& level = levels_.back();
     if (token == "(" || token == "[" || token == "case") {
-      levels_.emplace_back();
-    } else if ((token == ")" || token == "]" || token == "end") && levels_.size() > 1) {
-      const size_t inner = level.depth() + 1;
-      levels_.pop_back();
-      levels_.back().child = std::max(levels_.back().child, inner);
-    } else if (token == "join" || token == "union" || token == "intersect" || token == "except") {
+      levels_.push_back({.is_case = token == "case"});
+    } else if ((closes && levels_.size() > 1) || (token == "end" && level.is_case)) {
+      leave();
+    } else if (links) {
       ++level.links;
     } else if (token == ";" && levels_.size() == 1) {
       level = {};
@@ -40,7 +43,7 @@ class DepthGauge {
       --level.open_betweens;
     } else if (token == "," || token == "and" || token == "or" || token == "when" ||
                token == "on") {
-      level = {.links = level.links, .deepest_item = level.depth() - level.links};
+      level = {level.is_case, level.links, level.depth() - level.links};
     } else {
       ++level.operators;
       if (token == "between") ++level.open_betweens;
@@ -50,8 +53,9 @@ class DepthGauge {
   size_t depth() const { return levels_.size() - 1 + levels_.back().depth(); }
 
  private:
-  // What stands between a pair of brackets.
+  // What stands between a pair of brackets, or between CASE and END.
   struct Level {
+    bool is_case = false;
     size_t links = 0;
     size_t deepest_item = 0;
     size_t operators = 0;
@@ -61,7 +65,13 @@ class DepthGauge {
     size_t depth() const { return links + std::max(deepest_item, operators + child); }
   };
 
-  std::vector<Level> levels_{1};
+  void leave() {
+    const size_t inner = levels_.back().depth() + 1;
+    levels_.pop_back();
+    levels_.back().child = std::max(levels_.back().child, inner);
+  }
+
+  std::vector<Level> levels_ = std::vector<Level>(1);
 };
 
 bool is_comment(const PgQuery__ScanToken& token) {

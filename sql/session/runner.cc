@@ -22,16 +22,19 @@ std::optional<Error> error_from(auto action) {
 
 }  // namespace
 
-// A write never rests on stale reads.
+// Neither a write nor a linearizable read ever rests on stale reads.
 Runner::Work& Runner::work_for(const Node& statement) {
   const bool writing = writes(statement);
-  if (writing && work_ && work_->transaction.reader().is_stale()) {
-    if (work_->observed)
+  const bool stale = settings_.reads_stale() && !writing;
+  if (!stale && work_ && work_->transaction.reader().is_stale()) {
+    if (work_->observed && writing)
       throw Error(state::kReadOnlyTransaction,
                   "a transaction that has made stale reads cannot write");
+    if (work_->observed)
+      throw Error(state::kActiveTransaction,
+                  "a transaction that has made stale reads cannot make linearizable ones");
     work_.reset();
   }
-  const bool stale = settings_.reads_stale() && !writing;
   if (!work_)
     work_.emplace(store_, *database_, ReadOptions{stale, stale ? identity_.local_node : 0});
   return *work_;

@@ -28,11 +28,11 @@ bool ends_transaction(const Node& node) {
          kind == PG_QUERY__TRANSACTION_STMT_KIND__TRANS_STMT_ROLLBACK;
 }
 
-// Its effect could not be rolled back.
-bool needs_own_transaction(const Node& node) {
-  return is(&node, PG_QUERY__NODE__NODE_CREATEDB_STMT) ||
-         is(&node, PG_QUERY__NODE__NODE_DROPDB_STMT) ||
-         is(&node, PG_QUERY__NODE__NODE_DISCARD_STMT);
+// The effect of these could not be rolled back.
+void check_may_share_transaction(const Node& node) {
+  if (is(&node, PG_QUERY__NODE__NODE_CREATEDB_STMT) ||
+      is(&node, PG_QUERY__NODE__NODE_DROPDB_STMT) || is(&node, PG_QUERY__NODE__NODE_DISCARD_STMT))
+    throw Error(state::kActiveTransaction, "this statement cannot run inside a transaction block");
 }
 
 }  // namespace
@@ -58,9 +58,7 @@ class Session::Parts {
 
   std::string run(const Call& call, Peer& peer, bool last) {
     const Node& node = admit(call.source);
-    if (needs_own_transaction(node) && (status != kIdle || runner_.has_run_statements()))
-      throw Error(state::kActiveTransaction,
-                  "this statement cannot run inside a transaction block");
+    if (status != kIdle || runner_.has_run_statements()) check_may_share_transaction(node);
     std::optional<std::string> tag = run_own(node, peer);
     const bool commits = last && status == kIdle;
     if (!tag) tag = runner_.run(call, peer, commits);
@@ -158,6 +156,7 @@ std::vector<Statement> Session::parse(std::string_view text) {
 }
 
 std::string Session::run(const Statement& statement, Peer& peer, bool last) {
+  if (!last && status() == kIdle) check_may_share_transaction(statement.source->node());
   const std::vector<Type> types(statement.literals.size(), Type::kInt4);
   try {
     return parts_->run({*statement.source, types, statement.literals}, peer, last);

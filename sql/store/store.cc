@@ -8,6 +8,7 @@ namespace ikada::sql {
 namespace {
 
 constexpr Duration kWaitForRoom = 1ms;
+constexpr Duration kTurn = 1ms;
 constexpr int kMaxSnapshotAttempts = 4;
 
 [[noreturn]] void cluster_failure(const Result& result) {
@@ -53,6 +54,7 @@ void Store::submit(Result& answer, absl::FunctionRef<bool(Callback)> call) {
 // A cancel must not end this wait, since the callbacks point into the caller's frame.
 Status Store::await() {
   while (unanswered_ > 0) fiber_.wait(kNever);
+  turn_began_ = Instant::clock::now();
   const Result* failure = std::exchange(failure_, nullptr);
   if (failure == nullptr) return Status::kOk;
   if (failure->status != Status::kConflict && failure->status != Status::kUnknown)
@@ -125,6 +127,11 @@ void Store::apply_later(const Txn& txn) {
 void Store::pause(Instant deadline) {
   check_cancel();
   fiber_.wait(deadline);
+  turn_began_ = Instant::clock::now();
+}
+
+void Store::share() {
+  if (Instant::clock::now() >= turn_began_ + kTurn) pause(Instant{});
 }
 
 void Store::cancel() {

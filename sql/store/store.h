@@ -54,11 +54,13 @@ class Store {
   // Does not wait, and the write may be lost.
   void apply_later(const Txn& txn);
 
-  // These two throw an Error once the statement has been cancelled. pause() may end early.
-  // breathe() is called for each row, and now and then lets other fibers run.
+  // These three throw an Error once the statement has been cancelled. pause() may end early.
+  // share() lets other fibers run if this one has had its turn. breathe() is for each row, and
+  // does the same now and then.
   void pause(Instant deadline);
+  void share();
   void breathe() {
-    if (++breaths_ % kRowsPerTurn == 0) pause(Instant{});
+    if (++breaths_ % kRowsPerLookAtClock == 0) share();
   }
 
   void cancel();
@@ -66,7 +68,7 @@ class Store {
   Fiber& fiber() const { return fiber_; }
 
  private:
-  static constexpr uint32_t kRowsPerTurn = 4096;
+  static constexpr uint32_t kRowsPerLookAtClock = 16;
 
   void submit(Result& answer, absl::FunctionRef<bool(Callback)> call);
   void check_cancel() const;
@@ -77,6 +79,7 @@ class Store {
   Fiber& fiber_;
   size_t unanswered_ = 0;
   const Result* failure_ = nullptr;
+  Instant turn_began_;
   uint32_t breaths_ = 0;
   bool cancelled_ = false;
 };

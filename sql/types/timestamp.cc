@@ -77,7 +77,8 @@ bool exists(const Reading& at) {
 
 absl::TimeZone load_zone(const std::string& name) {
   absl::TimeZone zone = absl::UTCTimeZone();
-  if (name == "UTC" || name == "Etc/UTC" || name == "GMT") return zone;
+  const std::string lower = lowercase(name);
+  if (lower == "utc" || lower == "etc/utc" || lower == "gmt") return zone;
   // The name becomes a path, which must stay inside the folder of zones.
   const bool plain = !name.starts_with('/') && name.find_first_of(".:") == std::string::npos;
   if (!plain || !absl::LoadTimeZone(name, &zone)) unsupported("time zone " + in_quotes(name));

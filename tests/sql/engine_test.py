@@ -113,6 +113,8 @@ class StatementTest(SharedClusterTest):
     def test_the_current_time_is_in_the_sessions_zone(self):
         self.connection.execute("ALTER TABLE b ADD COLUMN at timestamp DEFAULT CURRENT_TIMESTAMP")
         self.assertEqual(self.column("INSERT INTO b DEFAULT VALUES RETURNING at = now()"), [True])
+        self.connection.execute("SET TIME ZONE 'utc'")
+        self.assertEqual(self.column("SELECT now() > '2020-01-01'"), [True])
         self.connection.execute("SET TimeZone = '../zone'")
         with self.fails_with("0A000", "time zone"):
             self.connection.execute("SELECT now()")
@@ -127,6 +129,49 @@ class StatementTest(SharedClusterTest):
         with self.fails_with("54001", "1,000 levels"):
             self.connection.execute("SELECT 1" + " + a./**/and" * 30_000)
         self.assertEqual(self.column("SELECT false" + " OR 1 = 2" * 5000), [False])
+
+    def test_keywords_that_are_names_hide_no_nesting(self):
+        for link in ("t.or + ", "(SELECT 1 end, 2) + ", "1 case UNION SELECT 1 end, "):
+            with self.subTest(link), self.fails_with("54001", "1,000 levels"):
+                self.connection.execute(f"SELECT {link * 50_000} 1")
+        self.assertEqual(self.column("SELECT " + "1 case, " * 1500 + "1"), [1])
+
+    def test_lists_are_limited(self):
+        items = ", ".join(f"sum({n})" for n in range(1601))
+        for sql, what in ((f"SELECT 1 ORDER BY {items}", "ORDER BY"),
+                          (f"SELECT 1 GROUP BY {items}", "GROUP BY"),
+                          (f"SELECT coalesce({items})", "aggregates")):
+            with self.subTest(what), self.fails_with("54011", f"1,600 .*{what}"):
+                self.connection.execute(sql)
+
+    def test_large_values_count_as_memory_wherever_they_are(self):
+        large = "repeat(repeat('x', 4000), 4000)"
+        for place, sql in {
+            "a row": "SELECT " + f"{large}, " * 20 + "1",
+            "operands": "SELECT " + f"greatest({large}, " * 20 + "''" + ")" * 20,
+            "groups": f"SELECT max({large}) = '' FROM generate_series(1, 20) g GROUP BY g",
+            "subqueries": "SELECT " + f"(SELECT {large}) = '', " * 20 + "1",
+            "numbers": "SELECT 1 IN (" + "1e131071, " * 2100 + "1)",
+            "copies": f"SELECT CASE '{'x' * 10**6}' " + "WHEN name THEN 1 " * 300 + "END FROM a",
+        }.items():
+            with self.subTest(place), self.fails_with("53200", "256 MiB"):
+                self.connection.execute(sql)
+
+    def test_few_but_costly_rows_let_others_run_and_can_be_cancelled(self):
+        # The first row is large enough to be sent at once, and the rest would take minutes.
+        rows = self.connection.cursor().stream("""
+            SELECT repeat('x', 2000000) FROM generate_series(1, 4000) g
+            WHERE g <= 2 OR repeat('x', 16000000) = 'y'""")
+        next(rows)
+        self.assertEqual(self.connect().execute("SELECT 1").fetchall(), [(1,)])
+        self.connection.cancel()
+        with self.fails_with("57014"):
+            list(rows)
+
+    def test_stale_reads_never_pass_for_linearizable(self):
+        self.connection.execute("SET ikada.reads = stale; BEGIN; SELECT 1; RESET ikada.reads")
+        with self.fails_with("25001", "stale"):
+            self.connection.execute("SELECT * FROM a")
 
     def test_the_deepest_plan_fits_the_stack(self):
         self.connection.execute("INSERT INTO a (x, name) VALUES (1, 'n')")
