@@ -27,11 +27,14 @@ bool Transport::poll(Receiver& receiver) {
 }
 
 bool Transport::unpack(const Datagram& datagram, Receiver& receiver, Instant now) {
+  bool sound = true;
   for (Decoder frames(datagram.payload); !frames.done();) {
     Frame frame;
-    if (!frames.get(frame) || !handle(datagram, frame, receiver, now)) return false;
+    if (!frames.get(frame)) return false;
+    // Shards share datagrams, so a message that is refused must not take the rest with it.
+    sound &= handle(datagram, frame, receiver, now);
   }
-  return true;
+  return sound;
 }
 
 bool Transport::handle(const Datagram& datagram, const Frame& frame, Receiver& receiver,

@@ -17,6 +17,11 @@ std::string backup_state(const storage::Ledger& ledger, const storage::Root& roo
   return encode(protocol::BackupState{ledger.version, ledger.ticks, root.keys});
 }
 
+bool has_write_locks(const storage::Checkpoint& checkpoint) {
+  storage::State state;
+  return !state.load(checkpoint.state) || state.locks.may_change_anything();
+}
+
 }  // namespace
 
 bool SnapshotSource::Transfer::turn_to(uint64_t number) {
@@ -143,11 +148,11 @@ bool SnapshotSource::choose_checkpoint(Backup& backup) {
   storage::StateMachine& machine = parts_.machine;
   if (backup.awaits_locks) {
     if (machine.locks().may_change_anything()) return false;
-    backup.awaits_locks = false;
     transfer.request.at_least = machine.applied();
   }
+  // The last lock may have gone in the middle of a command, before which `last` was taken.
   const storage::Checkpoint& last = parts_.store.checkpoint();
-  if (last.index >= transfer.request.at_least) {
+  if (last.index >= transfer.request.at_least && !(backup.awaits_locks && has_write_locks(last))) {
     transfer.index = last.index;
     backup.state = backup_state(storage::ledger_in(last.state), last.root);
   } else if (machine.request_checkpoint()) {

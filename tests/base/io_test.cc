@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "base/io/temp_folder.h"
 #include "base/io/twin_record.h"
 #include "base/io/udp_port.h"
 #include "base/io/uring_disk.h"
@@ -68,7 +69,7 @@ TEST_F(TwinRecordTest, NamesAnotherOwnerOrVersion) {
 }
 
 struct UringDiskTest : testing::Test {
-  tests::TempFolder folder;
+  TempFolder folder;
   std::unique_ptr<UringDisk> disk = UringDisk::create().value();
   File& file = *disk->open(folder.path() / "file", UringDisk::Open::kCreate).value();
 };

@@ -17,7 +17,7 @@ struct End final : Transport::Receiver {
 
   bool receive(Address /*from*/, Authority /*sender*/, Bytes message, Instant /*now*/) override {
     received.emplace_back(message);
-    return true;
+    return message != "refused";
   }
 
   sim::SimPort port;
@@ -56,6 +56,14 @@ struct Link {
   End a;
   End b;
 };
+
+TEST(Transport, DeliversWhatSharesADatagramWithARefusedMessage) {
+  Link link;
+  for (const Bytes message : {"refused", "next"}) link.a.transport.send(kB, Tail{message});
+  link.run();
+  EXPECT_EQ(link.b.received, (std::vector<std::string>{"refused", "next"}));
+  EXPECT_EQ(link.b.transport.dropped(), 1);
+}
 
 TEST(Transport, HoldsLittleMemoryForSmallMessagesThatFollowLargeOnes) {
   struct Transfer {
