@@ -119,7 +119,8 @@ void Conversation::handle(const Parse& parse) {
   std::optional<Prepared> prepared =
       session_.prepare(parse.text, types_with(parse.parameter_types));
   statements_.add(std::string(parse.name),
-                  prepared ? std::make_shared<const Prepared>(*std::move(prepared)) : nullptr);
+                  prepared ? std::make_shared<const Prepared>(*std::move(prepared)) : nullptr,
+                  parse.text.size());
   channel_.reply().signal(Signal::kParseComplete);
 }
 
@@ -129,8 +130,11 @@ void Conversation::handle(const Bind& bind) {
     violation(fmt::format("bind message has {} result formats but query has {} columns",
                           bind.result_formats.binary.size(), prepared->fields->size()));
   }
+  size_t bytes = 0;
+  for (const RawValue& value : bind.parameters) bytes += sizeof value + value.value_or("").size();
   portals_.add(std::string(bind.portal),
-               {prepared, parameters_in(bind, parameter_types(prepared)), bind.result_formats});
+               {prepared, parameters_in(bind, parameter_types(prepared)), bind.result_formats},
+               bytes);
   channel_.reply().signal(Signal::kBindComplete);
 }
 
@@ -174,7 +178,7 @@ void Conversation::describe_rows(const SharedPrepared& prepared, const Formats& 
 void Conversation::start(Portal& portal, uint64_t max_rows) {
   const bool last = channel_.next_type() == RequestType::kSync;
   size_t room = kMaxSuspendedBytes;
-  for (const auto& [name, other] : portals_) room -= std::min(room, other.surplus.bytes());
+  for (const auto& [name, other] : portals_) room -= std::min(room, other.item.surplus.bytes());
   const Fetch fetch{portal.formats, max_rows, portal.surplus, room};
   Responder responder(channel_, statements_, &fetch);
   portal.tag = session_.run(*portal.prepared, portal.parameters, responder, last);

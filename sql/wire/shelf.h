@@ -5,6 +5,7 @@
 
 #include "base/bytes.h"
 #include "sql/error.h"
+#include "sql/wire/limits.h"
 
 namespace ikada::sql::wire {
 
@@ -23,7 +24,8 @@ class Shelf {
  public:
   explicit Shelf(ShelfKind kind) : kind_(kind) {}
 
-  void add(std::string name, T item) {
+  // `bytes` is the size of what the client sent for it.
+  void add(std::string name, T item, size_t bytes) {
     if (!name.empty() && items_.contains(name)) {
       throw Error(kind_.duplicate, describe(name) + " already exists");
     }
@@ -32,26 +34,47 @@ class Shelf {
                                              std::to_string(kind_.limit) + ' ' +
                                              std::string(kind_.noun) + 's');
     }
-    items_.insert_or_assign(std::move(name), std::move(item));
+    const size_t counted = name.empty() ? 0 : name.size() + bytes;
+    if (bytes_ + counted > kMaxShelvedBytes) {
+      throw Error(state::kLimitExceeded, "a session's " + std::string(kind_.noun) +
+                                             "s may take at most " +
+                                             std::to_string(kMaxShelvedBytes / kMiB) + " MiB");
+    }
+    bytes_ += counted;
+    items_.insert_or_assign(std::move(name), Shelved{std::move(item), counted});
   }
 
   T& at(Bytes name) {
     const auto found = items_.find(name);
     if (found == items_.end()) throw Error(kind_.missing, describe(name) + " does not exist");
-    return found->second;
+    return found->second.item;
   }
 
-  void remove(Bytes name) { items_.erase(std::string(name)); }
-  void clear() { items_.clear(); }
+  void remove(Bytes name) {
+    const auto found = items_.find(name);
+    if (found == items_.end()) return;
+    bytes_ -= found->second.bytes;
+    items_.erase(found);
+  }
+  void clear() {
+    items_.clear();
+    bytes_ = 0;
+  }
 
   auto begin() const { return items_.begin(); }
   auto end() const { return items_.end(); }
 
  private:
+  struct Shelved {
+    T item;
+    size_t bytes = 0;
+  };
+
   std::string describe(Bytes name) const { return std::string(kind_.noun) + ' ' + in_quotes(name); }
 
   ShelfKind kind_;
-  std::map<std::string, T, std::less<>> items_;
+  std::map<std::string, Shelved, std::less<>> items_;
+  size_t bytes_ = 0;
 };
 
 }  // namespace ikada::sql::wire

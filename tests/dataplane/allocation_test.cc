@@ -6,12 +6,12 @@
 #include <cstdlib>
 #include <deque>
 
+#include "base/io/temp_folder.h"
 #include "base/io/udp_port.h"
 #include "base/io/uring_disk.h"
 #include "client/core.h"
 #include "dataplane/node_files.h"
 #include "dataplane/worker.h"
-#include "tests/cli/program.h"
 #include "tests/sim/sim_link.h"
 
 namespace {
@@ -134,7 +134,7 @@ class Allocations : public testing::Test, private Clock {
 
   Instant now_{1h};
   Random random_{1};
-  tests::TempFolder folder_;
+  TempFolder folder_;
   std::deque<Host> hosts_;
   std::unique_ptr<UdpPort> wire_ = UdpPort::open({}, kDefaultMtu).value();
   std::optional<link::SealedPort> sealed_;

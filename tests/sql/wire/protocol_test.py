@@ -157,6 +157,10 @@ class Protocol(SharedClusterTest):
         binds = b"".join(bind(portal=str(n)) for n in range(1001))
         self.expect(parse("SELECT 1") + binds + SYNC, "1", *["2"] * 1000, "E 54000", "Z I")
 
+    def test_what_portals_hold_is_limited(self):
+        binds = b"".join(bind(b"x" * (7 << 20), portal=str(n)) for n in range(5))
+        self.expect(parse("SELECT $1::text") + binds + SYNC, "1", *["2"] * 4, "E 54000", "Z I")
+
     def test_messages_with_random_damage_get_an_error_or_an_answer(self):
         good = [parse("SELECT n FROM digits WHERE n = $1", oids=[23]), bind(b"3", results=[1]),
                 describe("P"), execute(rows=1), close("S")]
