@@ -16,7 +16,10 @@ constexpr size_t kShards = 4;
 
 class AcrossShards : public ClusterTest {
  protected:
-  void SetUp() override { launch(1, {"--shards", std::to_string(kShards)}); }
+  void SetUp() override {
+    memory_mib_ = 160;
+    launch(1, {"--shards", std::to_string(kShards)});
+  }
 
   Client read_only_client() {
     ClientSettings limited = settings();
