@@ -115,9 +115,9 @@ def put(link, key, value):
 
 def get(link, key):
     reply = link.call(READ, pack("<QBIQ?B", 1, 0, 0, 0, False, 0) + sized(key), READ_REPLY)
-    if unpack_from("<Q", reply, 19)[0] == 0:
+    if unpack_from("<Q", reply, 18)[0] == 0:
         sys.exit("no such key")
-    print(take_sized(reply[27:])[0].decode())
+    print(take_sized(reply[26:])[0].decode())
 
 
 if __name__ == "__main__":
