@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 
 from .cluster import Cluster, Run, leader_of
 from .lab import Lab, cpu_figures
-from .system import MIB, Json, Trouble, cpu_seconds, running, wait_until
+from .system import MIB, Json, Trouble, cpu_seconds, running, wait_until, output_of
 from .table import Figure, at_least, at_most, under
 
 # Three times the default log_mib: what gathers, what comes during a checkpoint, and what is kept.
@@ -166,6 +166,7 @@ def batched_shards(lab: Lab) -> Iterator[Figure]:
 def transfers_across(lab: Lab) -> Iterator[Figure]:
     with ExitStack() as stack:
         cluster = Cluster(stack, lab.data, ["--shards", 16])
+        output_of(*cluster.bench_command(0.01, "--workload", "transfer"))
         for _ in lab.runs():
             within, across = (lab.bench(cluster, 5, "--workload", "transfer", "--pairs", pairs)
                               for pairs in ("within", "across"))
