@@ -3,6 +3,7 @@
 #include <lmdb.h>
 
 #include "base/io/temp_folder.h"
+#include "base/limits.h"
 #include "bench/micro/tree.h"
 
 namespace ikada::micro {

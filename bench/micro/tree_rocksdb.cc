@@ -7,6 +7,7 @@
 #include <rocksdb/table.h>
 
 #include "base/io/temp_folder.h"
+#include "base/limits.h"
 #include "bench/micro/tree.h"
 
 namespace ikada::micro {
