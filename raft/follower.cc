@@ -103,9 +103,10 @@ void Follower::acknowledge() {
   ack_due_ = false;
   acked_durable_ = durable;
   const Index missing_through = early_.empty() ? sent_through_ : early_.begin()->first;
+  const Index commit = state_.vouched ? std::min(state_.commit, matched_) : Index{};
   state_.host.send(leader_,
                    AppendAck{state_.vote.term, round_, matched_, state_.vouched ? Index{} : durable,
-                             missing_through, state_.health.disk_full});
+                             missing_through, state_.health.disk_full, commit});
 }
 
 void Follower::request_read_index() {

@@ -42,8 +42,10 @@ std::optional<Index> Leader::propose(Bytes command) {
 }
 
 void Leader::handle(NodeId from, const AppendAck& ack) {
-  if (Progress* follower = find(from); follower && ack.round <= state_.ticket)
-    follower->handle(ack);
+  Progress* follower = find(from);
+  if (follower == nullptr || ack.round > state_.ticket) return;
+  follower->handle(ack);
+  if (ack.commit <= state_.log().last().index) state_.commit = std::max(state_.commit, ack.commit);
 }
 
 void Leader::handle(NodeId from, const AppendReject& reject) {

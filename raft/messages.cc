@@ -23,7 +23,7 @@ bool check(const InstallSnapshot& install) {
          check_members(install.membership.members);
 }
 
-bool check(const AppendAck& ack) { return ack.durable <= ack.received; }
+bool check(const AppendAck& ack) { return std::max(ack.durable, ack.commit) <= ack.received; }
 
 bool check(const auto& /*needs no check*/) { return true; }
 

@@ -58,9 +58,13 @@ struct AppendAck {
   Index missing_through;  // if past `received`, later entries have come and these have not
   bool disk_full = false;
 
+  // Only from a replica that is restoring. A leader that has lost its commit index in a crash may
+  // need that replica to commit anything, and the replica needs a snapshot that is this new.
+  Index commit;
+
   static auto fields(auto& self) {
     return std::tie(self.term, self.round, self.received, self.durable, self.missing_through,
-                    self.disk_full);
+                    self.disk_full, self.commit);
   }
 };
 

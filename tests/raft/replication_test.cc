@@ -222,6 +222,21 @@ TEST(Replication, AFollowerBehindTheLogTakesEntriesAtOnceButCountsOnlyWhenRestor
   EXPECT_EQ(group[1].commit(), index);
 }
 
+TEST(Replication, ALeaderThatHasForgottenItsCommitLearnsItFromAFollowerThatIsRestoring) {
+  Group group(3);
+  ASSERT_TRUE(group.elect(1));
+  const uint64_t index = group.propose(1);
+  group.run_for(40ms);
+  group[3].restoring = true;
+  group.crash(2);
+  group.crash(1);
+  group.restart(1);
+  ASSERT_EQ(group[1].commit(), 0);
+  ASSERT_TRUE(group.elect(1));
+  group.run_for(40ms);
+  EXPECT_EQ(group[1].commit(), index);
+}
+
 TEST(Replication, CarriesTermsAndIndexesPast31And32Bits) {
   for (const uint64_t edge : {uint64_t{1} << 31, uint64_t{1} << 32}) {
     Group group(3, {}, {{edge - 1}, {edge - 2}});
