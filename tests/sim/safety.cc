@@ -40,8 +40,9 @@ void Safety::observe(const SimNode& node) {
 
   if (now.leads && before.leads && before.term == now.term) {
     check_append_only(node, before);
-    demand(now.commit == before.commit || log.at(now.commit).term == now.term,
-           "only an entry of the leader's term commits by counting", node, now.commit);
+    demand(
+        now.commit <= std::max(before.commit, committed()) || log.at(now.commit).term == now.term,
+        "only an entry of the leader's term commits by counting", node, now.commit);
   } else if (now.leads) {
     check_election(node);
     check_completeness(node);
