@@ -1,3 +1,7 @@
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
+
 #include "base/codec.h"
 #include "base/crc32c.h"
 #include "base/log_outline.h"
@@ -56,6 +60,27 @@ TEST(Crc32c, GivesTheStandardCheckValueWholeOrInPieces) {
 TEST(Crc32c, DoesNotPassABlockOfZeros) {
   EXPECT_FALSE(checksum_holds(std::string(kBlockBytes, 0)));
 }
+
+#ifdef __x86_64__
+// Of the vector registers that SSE instructions also use.
+bool upper_parts_are_in_use() {
+  constexpr unsigned kUpperYmmAndZmm = 0x44;
+  unsigned in_use = 0;
+  asm volatile("xgetbv" : "=a"(in_use) : "c"(1) : "edx", "memory");
+  return (in_use & kUpperYmmAndZmm) != 0;
+}
+
+TEST(Crc32c, LeavesTheVectorRegistersFitForSse) {
+  std::array<unsigned, 4> leaf{};
+  __get_cpuid_count(0xd, 1, &leaf[0], &leaf[1], &leaf[2], &leaf[3]);
+  if ((leaf[0] & 4) == 0) GTEST_SKIP() << "this processor does not say which registers are in use";
+  const std::string block(kBlockBytes, 'x');
+  crc32c(block);
+  EXPECT_FALSE(upper_parts_are_in_use());
+  crc64(block);
+  EXPECT_FALSE(upper_parts_are_in_use());
+}
+#endif
 
 TEST(Address, ParsesOnlyAnIpAndAPort) {
   EXPECT_EQ(to_string(*parse_address("127.0.0.2:7400")), "127.0.0.2:7400");
