@@ -2,9 +2,11 @@
 
 #include <fcntl.h>
 #include <liburing.h>
+#include <sched.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <array>
 #include <thread>
 
@@ -41,6 +43,27 @@ Expected<> check_alignment(const Descriptor& file, const std::string& name) {
   }
   return {};
 }
+
+// The kernel runs syncs, allocations and some writes on helper threads. One that starts on an
+// isolated core is never moved off it, and would take turns there with a worker that spins. So if
+// this thread is pinned outside the CPUs of the process, its helpers go to those.
+void keep_helpers_off_isolated_cores(io_uring& ring) {
+  cpu_set_t own{};
+  cpu_set_t common{};
+  if (sched_getaffinity(0, sizeof own, &own) != 0) return;
+  if (sched_getaffinity(getpid(), sizeof common, &common) != 0) return;
+  CPU_AND(&own, &own, &common);
+  if (CPU_COUNT(&own) == 0) io_uring_register_iowq_aff(&ring, sizeof common, &common);
+}
+
+bool is_aligned(Bytes buffer) {
+  return (reinterpret_cast<uintptr_t>(buffer.data()) | buffer.size()) % kBlockBytes == 0;
+}
+
+// NVMe reports a media error as ENODATA, and one in its protection information as EILSEQ.
+bool is_bad_sector(int error) { return error == EIO || error == ENODATA || error == EILSEQ; }
+
+bool is_lack_of_space(int error) { return error == ENOSPC || error == EDQUOT; }
 
 void consume(std::vector<iovec>& buffers, size_t bytes) {
   auto rest = buffers.begin();
@@ -86,12 +109,12 @@ class UringDisk::UringFile final : public File {
  private:
   void transfer(Kind kind, Io& io, uint64_t offset, std::span<const Bytes> pieces) {
     Operation& operation = disk_.begin(kind, *this, io, offset);
+    // Misalignment may pass on this device and fail on another, or be answered by silent buffering.
+    IKADA_ASSERT(offset % kBlockBytes == 0 && std::ranges::all_of(pieces, is_aligned));
     for (const Bytes piece : pieces) {
       operation.buffers.push_back({const_cast<char*>(piece.data()), piece.size()});
       operation.size += piece.size();
     }
-    // Some filesystems answer misalignment by silently buffering.
-    IKADA_ASSERT(offset % kBlockBytes == 0 && operation.size % kBlockBytes == 0);
     disk_.enqueue(operation);
   }
 
@@ -107,6 +130,7 @@ Expected<std::unique_ptr<UringDisk>> UringDisk::create() {
                 "; use Linux 6.1 or later, set the sysctl kernel.io_uring_disabled to 0, and in a "
                 "container allow the io_uring system calls in its seccomp profile");
   }
+  keep_helpers_off_isolated_cores(*ring);
   return std::make_unique<UringDisk>(std::move(ring));
 }
 
@@ -209,10 +233,8 @@ void UringDisk::complete(Operation& operation, int result) {
   using enum Operation::Kind;
   if (result == -EINTR || result == -EAGAIN) return enqueue(operation);
 
-  operation.io->failed =
-      operation.kind == kRead
-          ? result == -EIO || result == -ENODATA || result == -EILSEQ
-          : operation.kind == kAllocate && (result == -ENOSPC || result == -EDQUOT);
+  operation.io->failed = (operation.kind == kRead && is_bad_sector(-result)) ||
+                         (operation.kind == kAllocate && is_lack_of_space(-result));
   if (operation.io->failed) result = 0;
 
   const bool is_short =

@@ -1,6 +1,10 @@
 #include <gmock/gmock.h>
 
+#include <fstream>
+#include <thread>
+
 #include "base/io/temp_folder.h"
+#include "base/io/this_thread.h"
 #include "base/io/twin_record.h"
 #include "base/io/udp_port.h"
 #include "base/io/uring_disk.h"
@@ -108,6 +112,45 @@ TEST_F(UringDiskTest, ExtendsAFileByAllocating) {
   disk->wait(io);
   EXPECT_FALSE(io.failed);
   EXPECT_EQ(file.size(), kMiB);
+}
+
+TEST_F(UringDiskTest, RefusesABufferThatOnlySmallSectorsWouldAllow) {
+  const AlignedBuffer memory(2 * kBlockBytes);
+  Io io;
+  EXPECT_DEATH(file.read(io, 0, memory.slice(512, kBlockBytes)), "is_aligned");
+}
+
+// Where the kernel's helpers for the calling thread's rings may run.
+std::vector<cpu_set_t> cpus_of_helpers() {
+  std::vector<cpu_set_t> sets;
+  for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
+    std::string name;
+    std::ifstream(task.path() / "comm") >> name;
+    if (name != "iou-wrk-" + std::to_string(gettid())) continue;
+    sched_getaffinity(std::stoi(task.path().filename()), sizeof(cpu_set_t), &sets.emplace_back());
+  }
+  return sets;
+}
+
+// With isolcpus, a process starts on the other cores, and a worker is then pinned outside them.
+TEST(UringDisk, KeepsTheKernelsHelpersOffAnIsolatedCore) {
+  cpu_set_t allowed{};
+  ASSERT_EQ(sched_getaffinity(0, sizeof allowed, &allowed), 0);
+  if (CPU_COUNT(&allowed) < 2) GTEST_SKIP() << "it takes two cores";
+  const auto isolated = static_cast<unsigned>(sched_getcpu());
+  cpu_set_t others = allowed;
+  CPU_CLR(isolated, &others);
+  ASSERT_EQ(sched_setaffinity(0, sizeof others, &others), 0);
+  std::jthread([&] {
+    ASSERT_TRUE(pin_to(isolated));
+    const TempFolder folder;
+    const auto disk = UringDisk::create().value();
+    DiskFile{*disk, *disk->open(folder / "file", UringDisk::Open::kCreate).value()}.sync_now();
+    const std::vector<cpu_set_t> helpers = cpus_of_helpers();
+    ASSERT_FALSE(helpers.empty());
+    for (const cpu_set_t& cpus : helpers) EXPECT_FALSE(CPU_ISSET(isolated, &cpus));
+  }).join();
+  ASSERT_EQ(sched_setaffinity(0, sizeof allowed, &allowed), 0);
 }
 
 TEST(UdpPort, KeepsTheBoundariesAndOrderOfDatagramsOfAnySizes) {
