@@ -7,14 +7,14 @@
 #include <rte_errno.h>
 #include <rte_ethdev.h>
 #include <rte_lcore.h>
-#include <rte_log.h>
 #include <rte_pci.h>
 #include <sched.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
-#include <sstream>
 #include <vector>
 
 #include "base/bytes.h"
@@ -101,7 +101,7 @@ std::vector<std::string> eal_arguments(const Settings& settings, const std::vect
     arguments.emplace_back("--in-memory");
   } else {
     arguments.emplace_back("--no-huge");
-    arguments.push_back(fmt::format("-m{}", divide_up(memory_bytes + kDriverMemoryBytes, kMiB)));
+    arguments.push_back(fmt::format("-m{}", divide_up(memory_bytes, kMiB)));
   }
   return arguments;
 }
@@ -155,35 +155,22 @@ Expected<uint16_t> find_port(const std::string& device) {
   }
   if (!is_pci(device)) return fail(fmt::format("'{}' is not an Ethernet device", device));
   return fail(fmt::format(
-      "DPDK cannot drive {0}; bind it with `dpdk-devbind.py --bind=vfio-pci {0}` and install its "
+      "DPDK cannot drive {0}; bind it with `driverctl set-override {0} vfio-pci` and install its "
       "driver (on Debian, a librte-net-* package){1}",
       name_of(device), geteuid() == 0 ? "" : "; run as root, or with access to /dev/vfio"));
 }
 
 }  // namespace
 
-// The last byte is held back, so that a full buffer still ends in a zero.
-CapturedLog::CapturedLog() : stream_(fmemopen(buffer_.data(), buffer_.size() - 1, "w")) {
-  rte_openlog_stream(stream_);
-}
-
-CapturedLog::~CapturedLog() {
-  rte_openlog_stream(stderr);
-  if (stream_ != nullptr) std::fclose(stream_);
-}
-
-std::string CapturedLog::text() const {
-  std::istringstream lines(buffer_.data());
-  std::string text;
-  for (std::string line; std::getline(lines, line);) text += "\n  " + line;
-  return text;
-}
-
 Expected<std::unique_ptr<Eal>> Eal::start(const Settings& settings,
                                           const std::vector<unsigned>& cores, size_t memory_bytes) {
   if (const auto usable = check_devices(settings.devices); !usable) return fail(usable);
   const auto cpus = choose_cpus(cores);
   if (!cpus) return fail(cpus);
+  memory_bytes += kDriverMemoryBytes;
+  if (std::ranges::any_of(settings.devices, is_pci)) {
+    if (const auto lockable = check_lockable(memory_bytes); !lockable) return fail(lockable);
+  }
   const auto started =
       initialise(eal_arguments(settings, *cpus, memory_bytes), settings.huge_pages);
   if (!started) return fail(started);
@@ -216,6 +203,16 @@ Expected<uint16_t> Eal::attach(const std::string& device) {
   return find_port(device);
 }
 
+// The kernel weighs the limit and the privilege as it would for a device, and backs nothing.
+Expected<> check_lockable(size_t bytes) {
+  void* trial = mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_LOCKED, -1, 0);
+  if (trial != MAP_FAILED) return munmap(trial, bytes), Expected<>();
+  return fail(fmt::format(
+      "a PCI device needs {} MiB of locked memory, and this process may not lock as much; raise "
+      "`ulimit -l`, or use the unit ikada@.service",
+      divide_up(bytes, kMiB)));
+}
+
 std::string debian_package(std::string name) {
   name.erase(name.find_last_not_of("0123456789") + 1);
   std::ranges::replace(name, '_', '-');
@@ -223,7 +220,9 @@ std::string debian_package(std::string name) {
 }
 
 std::string huge_page_advice() {
-  return "reserve some with `sysctl vm.nr_hugepages=256`, or set huge_pages = false";
+  return "reserve some with `sysctl vm.nr_hugepages=256`, or as many as `ikada doctor` says, or "
+         "set "
+         "huge_pages = false";
 }
 
 }  // namespace ikada::dpdk

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <array>
-#include <cstdio>
 #include <memory>
 #include <string>
 #include <vector>
@@ -11,22 +9,6 @@
 #include "dataplane/dpdk/settings.h"
 
 namespace ikada::dpdk {
-
-// While it lives, DPDK's log is kept off the terminal, to be shown if set-up fails.
-class CapturedLog {
- public:
-  CapturedLog();
-  CapturedLog(const CapturedLog&) = delete;
-  CapturedLog& operator=(const CapturedLog&) = delete;
-  ~CapturedLog();
-
-  // The first lines logged, each indented and preceded by a line break.
-  std::string text() const;
-
- private:
-  std::array<char, 4096> buffer_{};
-  std::FILE* stream_;
-};
 
 // DPDK's environment abstraction layer, confined to the given devices and sharing no state with
 // other processes. It can be started once in a process's life, and must outlive all that DPDK
@@ -56,6 +38,10 @@ class Eal {
 
   ControlGate* control_gate_ = nullptr;
 };
+
+// A device can reach only locked memory. DPDK goes on without a word if VFIO cannot lock it, and
+// the device then neither sends nor receives.
+[[nodiscard]] Expected<> check_lockable(size_t bytes);
 
 // The package of a driver or a virtual device: librte-net-af-packet23 for "net_af_packet0".
 std::string debian_package(std::string name);

@@ -3,13 +3,11 @@
 #include <fmt/format.h>
 #include <rte_errno.h>
 #include <rte_ethdev.h>
-#include <rte_mbuf.h>
-#include <rte_mbuf_pool_ops.h>
 
 #include <algorithm>
 #include <utility>
 
-#include "base/limits.h"
+#include "dataplane/dpdk/captured_log.h"
 #include "dataplane/dpdk/device_text.h"
 #include "dataplane/dpdk/memif.h"
 #include "dataplane/dpdk/numa.h"
@@ -18,50 +16,11 @@
 namespace ikada::dpdk {
 namespace {
 
-// Several senders' bursts of a thousand datagrams can arrive while the worker is busy.
-constexpr uint16_t kReceiveDescriptors = 4096;
-constexpr uint16_t kSendDescriptors = 2048;
-
-// A pool's ring is a power of two with one slot unused.
-constexpr unsigned kPoolBuffers = 8191;
-constexpr unsigned kCachedBuffers = 256;
-static_assert(kPoolBuffers >
-                  kReceiveDescriptors + kSendDescriptors + 2 * Nic::kBurst + kCachedBuffers * 3 / 2,
-              "with full rings, sending could leave nothing to receive into");
-
 // How long a memif server gets to finish a handshake.
 constexpr Duration kCallPatience = 2s;
 
-constexpr size_t kFrameOverheadBytes = RTE_ETHER_HDR_LEN + RTE_ETHER_CRC_LEN;
-
-// A whole frame fits one buffer, so a payload is always contiguous. Drivers allow for two VLAN
-// tags, and some round a buffer down to whole KiB.
-size_t buffer_bytes(size_t mtu) {
-  return RTE_PKTMBUF_HEADROOM + round_up(mtu + kFrameOverheadBytes + 2 * RTE_VLAN_HLEN, kKiB);
-}
-
-// At worst every buffer starts a page of its own.
-size_t pool_bytes(size_t mtu) {
-  const size_t object_bytes = RTE_CACHE_LINE_SIZE + sizeof(rte_mbuf) + buffer_bytes(mtu);
-  return kPoolBuffers * round_up(object_bytes, 4 * kKiB);
-}
-
-// Buffers normally skip ahead so as not to straddle pages, but before DPDK 24.11 af_xdp shows the
-// kernel only as much memory as they would fill without gaps. Frames in the rest would vanish.
-unsigned pool_flags(const std::string& device) {
-  return device.starts_with("net_af_xdp") ? RTE_MEMPOOL_F_NO_IOVA_CONTIG : 0;
-}
-
-tl::unexpected<Error> pool_failure(int error, bool huge_pages) {
-  std::string advice;
-  if (error == ENOMEM && huge_pages) advice = "; " + huge_page_advice();
-  // Even the plain pool is a plug-in, and this is how its absence shows.
-  if (error == EINVAL) advice = "; install " + debian_package("mempool_ring");
-  return fail(fmt::format("cannot allocate packet buffers: {}{}", rte_strerror(error), advice));
-}
-
 size_t largest_mtu(const rte_eth_dev_info& info) {
-  return std::min<size_t>(info.max_mtu, info.max_rx_pktlen - kFrameOverheadBytes);
+  return std::min<size_t>(info.max_mtu, info.max_rx_pktlen - RTE_ETHER_HDR_LEN - RTE_ETHER_CRC_LEN);
 }
 
 std::string with_queues(const std::string& device, size_t workers) {
@@ -105,12 +64,11 @@ Ethdev::Ethdev(std::shared_ptr<Eal> eal, std::string name, uint16_t port_id, Wor
       gate_(is_memif(name_) ? eal_->control_gate() : nullptr),
       calls_server_(is_memif_client(name_)) {}
 
-// The rings hold buffers until the device is closed, so the pools go after it.
+// The rings hold buffers until the device is closed, so the pools outlive this.
 Ethdev::~Ethdev() {
   const auto held = hold();
   stop();
   rte_eth_dev_close(port_id());
-  for (rte_mempool* pool : pools_) rte_mempool_free(pool);
 }
 
 // A memif link has only as many rings as both its ends ask for, and the driver does not keep a
@@ -121,20 +79,20 @@ uint16_t Ethdev::queue_pairs() const {
 }
 
 Ethdev::Queues Ethdev::queues_of(size_t worker) const {
-  if (worker >= queue_pairs()) return {std::nullopt, 0, pools_.at(worker)};
+  if (worker >= queue_pairs()) return {std::nullopt, 0, pools_.at(worker).get()};
   const auto queue = static_cast<uint16_t>(worker);
-  return {queue, queue, pools_[worker]};
+  return {queue, queue, pools_[worker].get()};
 }
 
 int Ethdev::numa_node(size_t worker) const {
   return numa_node_of(workers_.core_of(worker)).value_or(rte_eth_dev_socket_id(port_id()));
 }
 
-bool Ethdev::check_link(Instant now) {
+bool Ethdev::check_link(Instant now, bool heard) {
   const auto held = hold();
   rte_eth_link link{};
   // A driver that cannot tell is given the benefit of the doubt.
-  const bool up = started_ && (rte_eth_link_get_nowait(port_id(), &link) != 0 ||
+  const bool up = started_ && (heard || rte_eth_link_get_nowait(port_id(), &link) != 0 ||
                                link.link_status == RTE_ETH_LINK_UP);
   if (calls_server_) keep_calling(up, now);
   link_up_.store(up, std::memory_order_relaxed);
@@ -168,8 +126,8 @@ Expected<> Ethdev::set_up(bool huge_pages, size_t mtu) {
   if (ready) ready = check_queues(info);
   while (ready && pools_.size() < workers_.count) ready = add_pool(huge_pages, mtu);
   return ready.and_then([&] { return configure(info, mtu); })
-      .and_then([&] { return set_up_queues(); })
-      .and_then([&] { return calls_server_ ? Expected<>() : start(); })
+      .and_then(
+          [&] { return calls_server_ ? set_up_queues(kReceiveDescriptors) : fit_and_start(); })
       .map([&] { set_up_steering(); });
 }
 
@@ -192,23 +150,12 @@ Expected<> Ethdev::check_queues(const rte_eth_dev_info& info) const {
 
 Expected<> Ethdev::add_pool(bool huge_pages, size_t mtu) {
   const size_t worker = pools_.size();
-  const std::string name = fmt::format("frames{}.{}", port_id(), worker);
-  const auto room = static_cast<uint16_t>(buffer_bytes(mtu));
-  rte_pktmbuf_pool_private layout{.mbuf_data_room_size = room};
-  rte_mempool* pool =
-      rte_mempool_create_empty(name.c_str(), kPoolBuffers, sizeof(rte_mbuf) + room, kCachedBuffers,
-                               sizeof layout, numa_node(worker), pool_flags(name_));
-  if (pool == nullptr) return pool_failure(rte_errno, huge_pages);
-  pools_.push_back(pool);
-  if (const int result = rte_mempool_set_ops_byname(pool, rte_mbuf_best_mempool_ops(), nullptr)) {
-    return pool_failure(-result, huge_pages);
-  }
-  rte_pktmbuf_pool_init(pool, &layout);
-  if (const int result = rte_mempool_populate_default(pool); result < 0) {
-    return pool_failure(-result, huge_pages);
-  }
-  rte_mempool_obj_iter(pool, rte_pktmbuf_init, nullptr);
-  return {};
+  return create_pool({.name = fmt::format("frames{}.{}", port_id(), worker),
+                      .device = name_,
+                      .mtu = mtu,
+                      .numa_node = numa_node(worker),
+                      .huge_pages = huge_pages})
+      .map([&](Pool pool) { pools_.push_back(std::move(pool)); });
 }
 
 Expected<> Ethdev::configure(const rte_eth_dev_info& info, size_t mtu) {
@@ -222,6 +169,10 @@ Expected<> Ethdev::configure(const rte_eth_dev_info& info, size_t mtu) {
   }
   if (is_memif(name_)) offload_ = Offload::kSkipUdpChecksum;
 
+  // Unless it is asked to follow the link, ena says for ever that it is down, and ice keeps
+  // whoever asks waiting for its firmware.
+  config.intr_conf.lsc = (*info.dev_flags & RTE_ETH_DEV_INTR_LSC) != 0;
+
   // Where no rule steers them, hashing at least spreads the work of passing packets on.
   const uint64_t hashed = info.flow_type_rss_offloads & RTE_ETH_RSS_NONFRAG_IPV4_UDP;
   if (queue_pairs() > 1 && hashed != 0) {
@@ -229,17 +180,37 @@ Expected<> Ethdev::configure(const rte_eth_dev_info& info, size_t mtu) {
     config.rx_adv_conf.rss_conf.rss_hf = hashed;
   }
   return check(rte_eth_dev_configure(port_id(), queue_pairs(), queue_pairs(), &config),
-               "configure the device");
+               "configure the device")
+      .and_then([&] { return raise_mtu(mtu); });
 }
 
-Expected<> Ethdev::set_up_queues() {
+// Some drivers, such as ena and tap, do not pass the configured MTU on to the device.
+Expected<> Ethdev::raise_mtu(size_t mtu) const {
+  if (mtu <= RTE_ETHER_MTU) return {};
+  const int result = rte_eth_dev_set_mtu(port_id(), static_cast<uint16_t>(mtu));
+  return check(result == -ENOTSUP ? 0 : result, "set the device's MTU");
+}
+
+// A driver may take more than one buffer for each descriptor: vmxnet3 fills two rings.
+Expected<> Ethdev::fit_and_start() {
+  const auto is_drained = [](const Pool& pool) {
+    return rte_mempool_avail_count(pool.get()) < kSpareBuffers;
+  };
+  for (uint16_t receive = kReceiveDescriptors; receive >= Nic::kBurst; receive /= 2) {
+    auto started = set_up_queues(receive).and_then([&] { return start(); });
+    if (!started || std::ranges::none_of(pools_, is_drained)) return started;
+    stop();
+  }
+  return fail("the device takes so many packet buffers that none are left for sending");
+}
+
+Expected<> Ethdev::set_up_queues(uint16_t receive) {
   const uint16_t port = port_id();
-  uint16_t receive = kReceiveDescriptors;
   uint16_t send = kSendDescriptors;
   int result = rte_eth_dev_adjust_nb_rx_tx_desc(port, &receive, &send);
   for (uint16_t queue = 0; result == 0 && queue < queue_pairs(); ++queue) {
     const auto node = static_cast<unsigned>(numa_node(queue));
-    result = rte_eth_rx_queue_setup(port, queue, receive, node, nullptr, pools_[queue]);
+    result = rte_eth_rx_queue_setup(port, queue, receive, node, nullptr, pools_[queue].get());
     if (result == 0) result = rte_eth_tx_queue_setup(port, queue, send, node, nullptr);
   }
   return check(result, "set up the device's queues");

@@ -6,13 +6,13 @@
 #include <vector>
 
 #include "base/error.h"
+#include "dataplane/dpdk/buffers.h"
 #include "dataplane/dpdk/eal.h"
 #include "dataplane/dpdk/ip/nic.h"
 #include "dataplane/dpdk/settings.h"
 #include "dataplane/dpdk/workers.h"
 
 struct rte_eth_dev_info;
-struct rte_mempool;
 
 namespace ikada::dpdk {
 
@@ -51,7 +51,8 @@ class Ethdev {
   }
 
   // As in Nic. Only the first worker may control the device; the others are told what it found.
-  bool check_link(Instant now);
+  // If frames were `heard` since the last call, the link is up whatever the driver says.
+  bool check_link(Instant now, bool heard);
   bool link_was_up() const { return link_up_.load(std::memory_order_relaxed); }
 
  private:
@@ -61,7 +62,9 @@ class Ethdev {
   Expected<> check_queues(const rte_eth_dev_info& info) const;
   Expected<> add_pool(bool huge_pages, size_t mtu);
   Expected<> configure(const rte_eth_dev_info& info, size_t mtu);
-  Expected<> set_up_queues();
+  Expected<> raise_mtu(size_t mtu) const;
+  Expected<> fit_and_start();
+  Expected<> set_up_queues(uint16_t receive);
   void set_up_steering();
   Expected<> start();
   void stop();
@@ -76,7 +79,7 @@ class Ethdev {
   ControlGate* gate_;
   bool calls_server_;
   Instant call_again_at_;
-  std::vector<rte_mempool*> pools_;
+  std::vector<Pool> pools_;
   std::string steering_;
   std::atomic<bool> link_up_ = false;
   bool started_ = false;

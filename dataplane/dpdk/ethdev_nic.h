@@ -2,6 +2,7 @@
 
 #include <array>
 #include <memory>
+#include <vector>
 
 #include "dataplane/dpdk/ethdev.h"
 #include "dataplane/dpdk/ip/nic.h"
@@ -11,6 +12,7 @@ struct rte_mbuf;
 namespace ikada::dpdk {
 
 // Moves frames through one worker's queues in bursts. They are read and written in DPDK's buffers.
+// What the send ring has no room for waits here, for a later flush().
 class EthdevNic final : public Nic {
  public:
   EthdevNic(std::shared_ptr<Ethdev> device, size_t worker);
@@ -27,24 +29,21 @@ class EthdevNic final : public Nic {
   uint64_t dropped() const override { return dropped_; }
 
  private:
-  // Buffers that this side owns, and not the device.
-  struct Burst {
-    std::array<rte_mbuf*, kBurst> buffers{};
-    uint16_t count = 0;
-
-    // Frees those from `first` on. The ones before it have passed to the device.
-    void release(uint16_t first = 0);
-  };
-
-  uint16_t transmit();
+  void free_received();
+  void drop_queued_from(size_t first);
 
   std::shared_ptr<Ethdev> device_;
   Ethdev::Queues queues_;
   bool controls_device_;
-  Burst received_;
+
+  std::array<rte_mbuf*, kBurst> received_{};
+  uint16_t received_count_ = 0;
   std::array<Frame, kBurst> frames_;
-  Burst queued_;
-  bool stalled_ = false;  // the last burst did not get through
+  bool heard_ = false;  // since the link was last checked
+
+  std::vector<rte_mbuf*> queued_;
+  size_t prepared_ = 0;  // how many of those the driver has checked
+  bool stuck_ = false;   // some were waiting at the last check of the link, and none has left since
   uint64_t dropped_ = 0;
 };
 

@@ -42,7 +42,7 @@ using Packet = std::variant<Unusable, Arp, EchoRequest, Udp>;
 // Takes any bytes at all. The views in the result point into `frame`.
 [[nodiscard]] Packet parse_frame(const Frame& frame, const Host& self);
 
-// Each of these queues one frame on `nic`, or returns false if it has no buffer.
+// Each of these queues one frame on `nic`, or returns false if it has no room.
 [[nodiscard]] bool append_arp_request(Nic& nic, const Host& self, uint32_t wanted_ip);
 [[nodiscard]] bool append_arp_reply(Nic& nic, const Host& self, const Host& asker);
 [[nodiscard]] bool append_echo_reply(Nic& nic, const Host& self, const EchoRequest& request);

@@ -47,7 +47,7 @@ std::span<const Udp> IpStack::receive() {
   }
   if (now_ >= announce_at_) announce();
   if (now_ >= retry_at_) retry_backlog();
-  // The caller knows nothing of ARP and ping, and might not flush for them.
+  // The caller knows nothing of ARP, ping or a full send ring, and might not flush for them.
   flush();
   return received_;
 }

@@ -42,10 +42,10 @@ class Nic {
   // A burst of what has arrived. It stays valid until the next receive().
   virtual std::span<const Frame> receive() = 0;
 
-  // Queues a frame, which the caller fills before its next call. Empty if buffers have run out.
+  // Queues a frame, which the caller fills before its next call. Empty if there is no room.
   [[nodiscard]] virtual MutableBytes append(size_t frame_bytes, Offload offload) = 0;
 
-  // Hands everything queued to the device.
+  // Hands the device as much of the queue as it takes. The rest waits for the next call.
   virtual void flush() = 0;
 
   // Frames that were queued and that the device would not take.

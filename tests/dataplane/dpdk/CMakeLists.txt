@@ -10,5 +10,8 @@ ikada_test(ip_test
 ikada_test(dpdk_test
   SOURCES ethdev_nic_test.cc interface_test.cc kernel_peer_test.cc memif_test.cc
   LIBRARIES ikada_dpdk ikada_model_frames PkgConfig::dpdk)
-# No virtual device here takes flow rules, so a test stands in for one that does.
-target_link_options(dpdk_test PRIVATE LINKER:--wrap=rte_flow_create,--wrap=rte_flow_flush)
+# Tests stand in for what no virtual device here does: take flow rules, or fill two rings.
+target_link_options(dpdk_test PRIVATE
+  LINKER:--wrap=rte_flow_create,--wrap=rte_flow_flush,--wrap=rte_eth_rx_queue_setup)
+# Reading a device's configuration back is experimental in DPDK 22.11.
+set_property(SOURCE kernel_peer_test.cc PROPERTY COMPILE_DEFINITIONS ALLOW_EXPERIMENTAL_API)

@@ -1,10 +1,12 @@
 #include <gmock/gmock.h>
 #include <rte_flow.h>
 #include <sched.h>
+#include <sys/resource.h>
 
 #include <fstream>
 
 #include "base/limits.h"
+#include "dataplane/dpdk/eal.h"
 #include "tests/dataplane/dpdk/model_frames.h"
 #include "tests/dataplane/dpdk/open_port.h"
 #include "tests/dataplane/dpdk/own_process.h"
@@ -113,6 +115,19 @@ TEST(OpenPort, SaysHowToGetHugePages) {
   if (has_huge_pages()) GTEST_SKIP() << "this machine has huge pages";
   in_own_process(
       [] { EXPECT_THAT(refusal(open({.devices = {"net_ring0"}})), HasSubstr("vm.nr_hugepages")); });
+}
+
+TEST(LockedMemory, MoreThanAnOrdinaryUsersLimitIsRefused) {
+  in_own_process([] {
+    constexpr uid_t kNobody = 65534;
+    const rlimit limit{64 * kKiB, 64 * kKiB};
+    ASSERT_EQ(setrlimit(RLIMIT_MEMLOCK, &limit), 0);
+    ASSERT_TRUE(geteuid() != 0 || setuid(kNobody) == 0);
+    EXPECT_TRUE(check_lockable(64 * kKiB));
+    const Expected<> lockable = check_lockable(64 * kMiB);
+    ASSERT_FALSE(lockable);
+    EXPECT_THAT(lockable.error().message, AllOf(HasSubstr("64 MiB"), HasSubstr("ulimit -l")));
+  });
 }
 
 // Stands in for a driver that takes `room` rules, and applies them to frames as a device would.

@@ -1,4 +1,5 @@
 #include <gmock/gmock.h>
+#include <rte_ethdev.h>
 #include <rte_mbuf.h>
 #include <sched.h>
 
@@ -69,7 +70,7 @@ class KernelPeer : public testing::TestWithParam<Wiring> {
 
   void connect(const Wiring& wiring) {
     ASSERT_TRUE(shell(wiring.before_open));
-    auto node = open_port({.devices = {wiring.device}, .huge_pages = false}, kNode, kDefaultMtu,
+    auto node = open_port({.devices = {wiring.device}, .huge_pages = false}, kNode, mtu_,
                           std::nullopt, clock_);
     ASSERT_TRUE(node) << node.error().message;
     node_ = std::move(*node);
@@ -79,7 +80,7 @@ class KernelPeer : public testing::TestWithParam<Wiring> {
   void connect_client(const Wiring& wiring) {
     ASSERT_TRUE(shell(wiring.after_open));
     ASSERT_TRUE(shell("ip address add 198.18.0.2/24 dev client && ip link set client up"));
-    client_ = UdpPort::open(kClient, kDefaultMtu).value();
+    client_ = UdpPort::open(kClient, mtu_).value();
   }
 
   // Sends all of `payloads` before anything is received, and returns what arrives.
@@ -112,6 +113,7 @@ class KernelPeer : public testing::TestWithParam<Wiring> {
     }
   }
 
+  size_t mtu_ = kDefaultMtu;
   SteadyClock clock_;
   Random random_{5};
   std::unique_ptr<Port> node_;
@@ -276,6 +278,27 @@ TEST_P(KernelPeer, TwoWorkersOnTwoQueuesAndAGuestEachGetTheirOwn) {
 
 INSTANTIATE_TEST_SUITE_P(Devices, KernelPeer, testing::Values(kAfPacket, kAfXdp, kTap),
                          testing::PrintToStringParamName());
+
+// Of the devices here, only tap has these in common with ena.
+using LikeEna = KernelPeer;
+INSTANTIATE_TEST_SUITE_P(Devices, LikeEna, testing::Values(kTap),
+                         testing::PrintToStringParamName());
+
+TEST_P(LikeEna, ADriverThatIgnoresTheConfiguredMtuIsToldIt) {
+  mtu_ = 1504;  // the most that it allows
+  run([&] {
+    const Payloads sent{model::random_bytes(random_, node_->max_payload_bytes())};
+    EXPECT_EQ(to_client(to_node(sent)), sent);
+  });
+}
+
+TEST_P(LikeEna, ADriverThatCanFollowTheLinkIsAskedTo) {
+  run([&] {
+    rte_eth_conf config{};
+    ASSERT_EQ(rte_eth_dev_conf_get(0, &config), 0);
+    EXPECT_TRUE(config.intr_conf.lsc);
+  });
+}
 
 }  // namespace
 }  // namespace ikada::dpdk
