@@ -1,7 +1,6 @@
 // The node's port: a kernel socket, or DPDK's devices with their huge pages and routes.
 
 #include <absl/strings/ascii.h>
-#include <absl/strings/str_split.h>
 #include <netinet/in.h>
 
 #include <cstring>
@@ -10,6 +9,7 @@
 #include "base/io/udp_port.h"
 #include "cli/doctor/examination.h"
 #include "cli/text.h"
+#include "dataplane/dpdk/device_text.h"
 #include "dataplane/dpdk/ip/subnet.h"
 
 namespace ikada::cli::doctor {
@@ -64,12 +64,11 @@ void check_socket(Examination& exam) {
   }
 }
 
-void check_virtual_device(Examination& exam, const std::vector<std::string>& words) {
-  exam.ok("device", words[0] + " is a virtual device");
-  if (!words[0].starts_with("net_af_")) return;  // the others make their own interface, if any
-  for (const std::string& word : words) {
-    if (word.starts_with("iface=")) check_interface(exam, word.substr(word.find('=') + 1));
-  }
+void check_virtual_device(Examination& exam, const std::string& device) {
+  exam.ok("device", dpdk::name_of(device) + " is a virtual device");
+  // The others make their own interface, if any.
+  const std::string interface = dpdk::argument(device, "iface");
+  if (device.starts_with("net_af_") && !interface.empty()) check_interface(exam, interface);
 }
 
 fs::path pci_folder(const std::string& address) { return "/sys/bus/pci/devices/" + address; }
@@ -128,8 +127,9 @@ std::optional<int64_t> check_pci_device(Examination& exam, const std::string& ad
     check_vfio(exam, address, driver);
   }
   if (!exam.node.dpdk->huge_pages) {
-    exam.problem("huge pages", "they are turned off, and " + address + " needs them",
-                 "take huge_pages = false out of node.toml");
+    exam.advise("huge pages",
+                "they are turned off, so " + address + " is slower to reach its buffers",
+                "take huge_pages = false out of node.toml");
   }
 
   const int64_t numa = exam.machine.number(pci_folder(address) / "numa_node").value_or(-1);
@@ -206,12 +206,12 @@ void check_routes(Examination& exam) {
 void check_dpdk(Examination& exam) {
   std::map<std::optional<int64_t>, int64_t> queues_by_numa;
   for (const std::string& device : exam.node.dpdk->devices) {
-    const std::vector<std::string> words = absl::StrSplit(device, ',');
+    const std::string name = dpdk::name_of(device);
     std::optional<int64_t> numa;
-    if (const auto colons = std::ranges::count(words[0], ':'); colons == 0) {
-      check_virtual_device(exam, words);
+    if (const auto colons = std::ranges::count(name, ':'); colons == 0) {
+      check_virtual_device(exam, device);
     } else {
-      numa = check_pci_device(exam, (colons == 1 ? "0000:" : "") + absl::AsciiStrToLower(words[0]));
+      numa = check_pci_device(exam, (colons == 1 ? "0000:" : "") + absl::AsciiStrToLower(name));
     }
     for (size_t worker = 0; worker < exam.node.workers; ++worker) {
       const std::optional<int64_t> own = numa_node_of(exam, worker);

@@ -191,7 +191,7 @@ TEST_F(Doctor, HugePagesAndTheCoreBelongOnTheNicsSocket) {
   EXPECT_THAT(faults(check_network), one("^advice: core 2 is on another socket .* 4-7,12-15"));
   node_.cores = {4};
   node_.dpdk->huge_pages = false;
-  EXPECT_THAT(faults(check_network), one("^problem: they are turned off"));
+  EXPECT_THAT(faults(check_network), one("^advice: they are turned off"));
 }
 
 TEST_F(Doctor, EachDeviceIsCheckedAndNeedsItsOwnHugePages) {
