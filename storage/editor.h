@@ -32,6 +32,8 @@ class Editor {
     return tree_.reader().get(tree_.root(), TreeKey(keyspace, key).bytes());
   }
 
+  void prefetch(KeyBatch& keys) { tree_.reader().prefetch(tree_.root(), keys); }
+
   // Visits tree keys and their versions, without reading values.
   TreeReader::ScanEnd list(Keyspace keyspace, const protocol::KeySpan& span,
                            const TreeReader::Visitor& visit) {

@@ -7,6 +7,7 @@ using namespace protocol;
 using enum TreeReader::ScanEnd;
 
 constexpr size_t kDoomedBytes = 2 * kKiB;
+constexpr size_t kKeysAhead = 64;
 
 }  // namespace
 
@@ -28,6 +29,8 @@ bool Transactor::resume(int64_t& fuel, std::string& results) {
   fuel_ = fuel;
   while (running() && run_stage()) {
   }
+  // Only after progress, or in a small pool it could keep evicting the page that is waited for.
+  if (running() && fuel_ > 0 && fuel_ < fuel) read_ahead();
   fuel = fuel_;
   if (running()) return false;
   results += Bytes(record_).substr(sizeof(uint64_t));
@@ -35,6 +38,35 @@ bool Transactor::resume(int64_t& fuel, std::string& results) {
   release_if_large(step_results_);
   release_if_large(record_);
   return true;
+}
+
+template <class GuardOrStep>
+void Transactor::gather_reads() {
+  const auto gather = [&]<class Kind>(const Kind& any) {
+    if constexpr (requires { any.key; } && !std::is_same_v<Kind, Put>) {
+      ahead_.add(terms_.keyspace, any.key);
+    }
+  };
+  Bytes rest = pending_;
+  for (size_t n = 0; n < kKeysAhead && !rest.empty(); ++n) {
+    std::visit(gather, take_front<GuardOrStep>(rest));
+  }
+}
+
+// Starts the disk reads for the next keys while one is waited for. A transaction that fits an entry
+// was prefetched with its neighbours.
+void Transactor::read_ahead() {
+  if (txn_.guards.size() + txn_.then.size() + txn_.otherwise.size() < kMaxEntryPayloadBytes) return;
+  ahead_.clear();
+  if (stage_ == Stage::kGuards) gather_reads<Guard>();
+  if (stage_ == Stage::kSteps) gather_reads<Step>();
+  if (stage_ == Stage::kWriteKeys) {
+    auto next = next_key_;
+    for (size_t n = 0; n < kKeysAhead && next != writes_.keys().end(); ++n, ++next) {
+      ahead_.add(terms_.keyspace, next->first);
+    }
+  }
+  editor_.prefetch(ahead_);
 }
 
 bool Transactor::run_stage() {

@@ -64,6 +64,10 @@ class Transactor {
   bool take(const protocol::Fetch& fetch);
   bool take(const protocol::DeleteRange& range);
 
+  void read_ahead();
+  template <class GuardOrStep>
+  void gather_reads();
+
   void adopt(Bytes others_result);
   Version next_version() const;
   std::optional<Value> read_own(Bytes key);
@@ -87,6 +91,7 @@ class Transactor {
   protocol::KeySpan span_;
   uint64_t keys_seen_ = 0;
   std::string doomed_;
+  KeyBatch ahead_;
 
   protocol::WriteSet writes_;
   protocol::WriteSet::Ranges::const_iterator next_range_;

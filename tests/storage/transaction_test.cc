@@ -213,6 +213,38 @@ TEST(Snapshots, CostNothingWhileNoneIsOpenAndEndWhenIdleOrTooLarge) {
   EXPECT_EQ(snapshots.bytes(), 0);
 }
 
+TEST(Transactions, ALargeOneOverlapsItsDiskReads) {
+  constexpr size_t kKeys = 1000;
+  constexpr Duration kLatency = 1s;  // so that the idle steps of the rig do not count
+  std::vector<std::string> keys(kKeys);
+  std::string guards;
+  std::string fetches;
+  std::string puts;
+  for (size_t n = 0; n < kKeys; ++n) {
+    keys[n] = std::to_string(n * 7919 % kKeys);
+    encode_onto(guards, Guard(VersionIs{keys[n], Version{1}}));
+    encode_onto(fetches, Step(Fetch{keys[n]}));
+    encode_onto(puts, Step(Put{keys[n], ""}));
+  }
+  for (const Transact& txn : {Transact{.guards = guards}, {.then = fetches}, {.then = puts}}) {
+    Bench bench;
+    Machine& machine = bench.machine;
+    machine.options.pool_bytes = 8 * kMiB;
+    machine.options.spare_bytes = 16 * kMiB;
+    machine.restart();
+    for (const std::string& key : keys) {
+      machine.put(TreeKey({}, key).bytes(), std::string(500, 'v'));
+    }
+    machine.image();
+    machine.restart();
+    const uint64_t pages = machine.store->used_pages();
+    machine.disk.min_latency = machine.disk.max_latency = kLatency;
+    const Instant start = machine.timeline.now();
+    EXPECT_TRUE(std::get<Decided>(bench.run(txn)).guards_held);
+    EXPECT_LT((machine.timeline.now() - start) / kLatency, pages / 4);
+  }
+}
+
 TEST(WriteSet, AgreesWithReplayingItsWrites) {
   for_seeds(300, [](Random& random) {
     WriteSet writes;
