@@ -55,12 +55,15 @@ bool Intake::handle(Address from, const Submit& submit) {
   if (std::exchange(term_, parts_.raft.term()) != parts_.raft.term()) waiting_.clear();
   if (budget_bytes_ <= 0 || waiting_.full()) return shed();
 
-  // No checkpoint can free pages in the middle of a transaction, so it must not run out of them.
-  if (parts_.machine.applied() >= promised_through_) promised_pages_ = 0;
   const uint64_t pages = disk_full_ ? 0 : extra_pages_for(*decoded);
-  const bool fits = pages == 0 || parts_.store.seek_room(promised_pages_ + pages);
-  if (!fits && (promised_pages_ > 0 || !parts_.store.growth_refused())) return shed();
+  const Room room = room_for(pages);
+  if (room == Room::kNotYet) {
+    if (deferred_) return shed();
+    deferred_ = {from, submit.attempt, std::string(submit.command.bytes), pages};
+    return true;
+  }
 
+  const bool fits = room == Room::kEnough;
   const Bytes command =
       disk_full_ || !fits ? without_new_data(submit.command.bytes) : submit.command.bytes;
   const std::optional<Index> index = leader->propose(command);
@@ -72,6 +75,22 @@ bool Intake::handle(Address from, const Submit& submit) {
   budget_bytes_ -= static_cast<int64_t>(command.size());
   waiting_.push() = {*index, from, submit.attempt};
   parts_.meter.admitted_write(*index);
+  return true;
+}
+
+// No checkpoint can free pages in the middle of a transaction, so it must not run out of them.
+Intake::Room Intake::room_for(uint64_t pages) {
+  if (parts_.machine.applied() >= promised_through_) promised_pages_ = 0;
+  if (pages == 0 || parts_.store.seek_room(promised_pages_ + pages)) return Room::kEnough;
+  return promised_pages_ == 0 && parts_.store.growth_refused() ? Room::kNone : Room::kNotYet;
+}
+
+bool Intake::resume() {
+  if (!deferred_) return false;
+  const bool leads = parts_.raft.leading() != nullptr;
+  if (leads && (budget_bytes_ <= 0 || room_for(deferred_->pages) == Room::kNotYet)) return false;
+  const Deferred due = *std::exchange(deferred_, std::nullopt);
+  handle(due.client, Submit{due.attempt, {due.command}});
   return true;
 }
 

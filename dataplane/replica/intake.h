@@ -17,6 +17,9 @@ class Intake final : public storage::StateMachine::Listener {
   // Works out how much the next burst of packets may add to the log.
   void set_budget(bool checkpoint_overdue);
 
+  // Takes up a large transaction again once the pages have grown for it. Returns whether it did.
+  bool resume();
+
   // Has a leader log the passing of time.
   void tick(Instant now);
 
@@ -29,6 +32,18 @@ class Intake final : public storage::StateMachine::Listener {
     Address client;
     uint64_t attempt = 0;
   };
+
+  // It is kept since its client would send it again only after a silence that grows with its size.
+  struct Deferred {
+    Address client;
+    uint64_t attempt = 0;
+    std::string command;
+    uint64_t pages = 0;
+  };
+
+  enum class Room : uint8_t { kEnough, kNotYet, kNone };
+
+  Room room_for(uint64_t pages);
 
   // Counts a well-formed command that is dropped, and returns true.
   bool shed();
@@ -44,6 +59,7 @@ class Intake final : public storage::StateMachine::Listener {
   bool disk_full_ = false;
   uint64_t promised_pages_ = 0;  // to large transactions, of which the last is at this index
   Index promised_through_;
+  std::optional<Deferred> deferred_;
   std::string rewritten_;
 };
 

@@ -168,6 +168,7 @@ bool Replica::serve(Instant now) {
   compactor_.advance(now, digester_.expects_retry(now) || snapshot_source_.expects_cut(now));
   settler_.advance(now);
   intake_.set_budget(compactor_.overdue());
+  more |= intake_.resume();
   const bool behind = !parts_.restoring() && parts_.machine.next_index() <= parts_.raft.commit();
   apply_watchdog_.observe(parts_.machine.progress(), behind, now);
   parts_.store.flush(now);

@@ -75,6 +75,19 @@ TEST(Availability, AReadOfALockedKeyDoesNotCrowdOutOtherReads) {
   EXPECT_EQ(s.a().parts().meter.totals.reads_shed, 1);
 }
 
+TEST(Availability, ATransactionForWhichThePagesMustGrowIsNotDropped) {
+  Scenario s;
+  s.fill(4000);
+  s.verify();
+  Txn scattered;
+  for (int key = 0; key < 4000; key += 2) scattered.del("key" + std::to_string(key));
+  const uint64_t file_bytes = s.a().pages.size();
+  const uint64_t shed = s.a().parts().meter.totals.writes_shed;
+  EXPECT_TRUE(s.commit(scattered).ok());
+  EXPECT_GT(s.a().pages.size(), file_bytes);
+  EXPECT_EQ(s.a().parts().meter.totals.writes_shed, shed);
+}
+
 TEST(Availability, LatencyFollowsTheFastestMajority) {
   for (const bool dead : {true, false}) {
     for (const bool first : {true, false}) {
