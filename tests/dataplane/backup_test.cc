@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "protocol/two_phase.h"
 #include "tests/dataplane/scenario.h"
 #include "tests/support/seeds.h"
 
@@ -13,11 +14,11 @@ using testing::HasSubstr;
 
 // One transfer, a chunk at a time.
 struct Backup {
-  Backup(Scenario& scenario, SimNode& source, bool stale = false)
+  Backup(Scenario& scenario, SimNode& source, BackupMode mode = BackupMode::kLatest)
       : s(scenario),
         node(source),
         caller(s, Authority::kAdmin),
-        request{s.random.next(), 0, stale ? BackupMode::kStale : BackupMode::kLatest} {}
+        request{s.random.next(), 0, mode} {}
 
   // Returns whether the next chunk came in time.
   bool fetch(Duration limit = 5s) {
@@ -90,6 +91,34 @@ TEST(Backups, ShowOneMomentHoweverMuchIsOverwrittenMeanwhile) {
   EXPECT_THAT(backup.rows, testing::Each(testing::Pair(testing::_, old_value)));
 }
 
+TEST(Backups, AtACutHoldATransactionWhoseLockWentInTheMiddleOfACommand) {
+  dataplane::ReplicaOptions options = small_options();
+  options.machine.keys_per_slice = 4;
+  Scenario s(1, 1, options);
+  const TxnId txn{{}, SessionId{1}, 1};
+  const std::string part = encode(Step(Put{"locked", "committed"}));
+  const std::string prepare = encode(Move(Prepare{txn, kMaxPatience, {.then = part}}));
+  ASSERT_TRUE(s.finish(s.begin(Across{prepare})).ok());
+  Backup earlier(s, s.a());  // for a checkpoint that has the lock
+  ASSERT_TRUE(earlier.fetch_all());
+  Backup cut(s, s.a(), BackupMode::kCut);
+  ASSERT_FALSE(cut.fetch(100ms));
+
+  // These share a command, which takes several turns.
+  std::string steps;
+  for (int n = 0; n < 20; ++n) encode_onto(steps, Step(Put{"key" + std::to_string(n), ""}));
+  const Index checkpoint = s.a().parts().store.checkpoint().index;
+  s.begin(Across{encode(Move(Finish{txn, Ruling::kThen}))});
+  s.begin(Transact{.then = steps});
+  const storage::StateMachine& machine = s.a().parts().machine;
+  s.await([&] { return machine.locks().empty(); }, "the lock to go");
+  ASSERT_EQ(machine.applied(), checkpoint);
+
+  ASSERT_TRUE(cut.fetch_all()) << cut.refusal;
+  EXPECT_EQ(cut.rows["locked"], "committed");
+  EXPECT_THAT(cut.rows, testing::SizeIs(21));
+}
+
 TEST(Backups, ComeFromALeaderThatIsCutOffOnlyIfStale) {
   Scenario s;
   s.put("key", "value");
@@ -97,7 +126,7 @@ TEST(Backups, ComeFromALeaderThatIsCutOffOnlyIfStale) {
   Backup confirmed(s, s.a());
   EXPECT_FALSE(confirmed.fetch(2s));
   EXPECT_EQ(confirmed.caller.last_reply(), "");
-  Backup stale(s, s.a(), true);
+  Backup stale(s, s.a(), BackupMode::kStale);
   ASSERT_TRUE(stale.fetch_all());
   EXPECT_EQ(stale.rows["key"], "value");
 }
@@ -106,7 +135,7 @@ TEST(Backups, AreRefusedByANodeThatHoldsNoData) {
   Scenario s;
   SimNode& joiner = s.add_joiner();
   joiner.start();
-  Backup backup(s, joiner, true);
+  Backup backup(s, joiner, BackupMode::kStale);
   EXPECT_FALSE(backup.fetch());
   EXPECT_THAT(backup.refusal, HasSubstr("no whole copy"));
 }
