@@ -15,14 +15,21 @@ namespace {
 // A cursor gives no more rows at once after this many bytes.
 constexpr size_t kCursorBytes = ikada::kMiB;
 
+// A read's timeout runs while it waits behind the others, and nothing tells its size beforehand. So
+// reads go in waves, each as large as the values of the last allow.
+constexpr size_t kFirstWaveKeys = 128;
+constexpr size_t kWaveGrowth = 16;
+constexpr size_t kWaveBytes = 4 * ikada::kMaxValueBytes;
+
 std::string_view take_first(ikada_strings& strings) {
   const std::string_view first(strings.data, *strings.sizes++);
   strings.data += first.size();
   return first;
 }
 
-// Runs `count` operations, each begun by `start`, and makes an item of each answer.
-ikada_status run_many(ikada::Client& client, size_t count, ikada_result& result, auto start) {
+// Runs `count` operations, each begun by `start`, and appends an item for each answer up to the
+// first failure, which it returns.
+Result run_many(ikada::Client& client, size_t count, ikada_result& result, auto start) {
   std::vector<ikada::BasicStep<std::string>> answers(count);
   std::atomic<bool> all_kept = true;
   Pipeline pipeline(client, [&](uint64_t number, const ResultView& view) {
@@ -39,7 +46,28 @@ ikada_status run_many(ikada::Client& client, size_t count, ikada_result& result,
   for (const auto& kept : answers) {
     result.append({{}, bytes_in(kept.value), kept.version, 0, kept.found});
   }
-  return result.conclude(end.result);
+  return end.result;
+}
+
+Result get_many(ikada::Client& client, size_t count, ikada_strings keys, ikada::ReadOptions options,
+                ikada_result& result) {
+  for (size_t wave = kFirstWaveKeys; result.items.size() < count;) {
+    const size_t first = result.items.size();
+    const size_t bytes_before = result.bytes.size();
+    ikada_strings next = keys;
+    Result end = run_many(client, std::min(wave, count - first), result,
+                          [&](Pipeline& pipeline, size_t number) {
+                            return pipeline.get(number, take_first(next), options);
+                          });
+    const size_t answered = result.items.size() - first;
+    // A wave that ran out of time while answers came was too large, and the rest is asked again.
+    if (answered == 0 || (!end.ok() && end.status != ikada::Status::kUnavailable)) return end;
+    for (size_t n = 0; n < answered; ++n) take_first(keys);
+    const size_t mean_bytes = (result.bytes.size() - bytes_before) / answered;
+    wave = std::min(end.ok() ? kWaveGrowth * wave : kFirstWaveKeys,
+                    kWaveBytes / std::max<size_t>(mean_bytes, 1));
+  }
+  return {};
 }
 
 }  // namespace
@@ -92,18 +120,17 @@ ikada_status ikada_add(ikada_client* client, ikada_bytes key, int64_t amount, ik
 ikada_status ikada_put_many(ikada_client* client, size_t count, ikada_strings keys,
                             ikada_strings values, ikada_result* result) {
   return answer(result, IKADA_UNKNOWN, [&] {
-    return run_many(client->client, count, *result, [&](Pipeline& pipeline, size_t number) {
+    const auto put = [&](Pipeline& pipeline, size_t number) {
       return pipeline.put(number, take_first(keys), take_first(values));
-    });
+    };
+    return result->conclude(run_many(client->client, count, *result, put));
   });
 }
 
 ikada_status ikada_get_many(ikada_client* client, size_t count, ikada_strings keys,
                             ikada_read_options options, ikada_result* result) {
   return answer(result, IKADA_UNAVAILABLE, [&] {
-    return run_many(client->client, count, *result, [&](Pipeline& pipeline, size_t number) {
-      return pipeline.get(number, take_first(keys), read_options(options));
-    });
+    return result->conclude(get_many(client->client, count, keys, read_options(options), *result));
   });
 }
 

@@ -74,6 +74,14 @@ class ManyKeys(ClientTest):
         self.assertEqual(self.client.get_many(["absent", *pairs]), [None, *pairs.values()])
         self.assertEqual(keys_of(self.client.scan()), list(pairs))
 
+    def test_get_many_keeps_its_order_as_the_values_change_in_size(self):
+        stored = {"small": b"s", "large": bytes(2**20), "middling": bytes(2**16)}
+        self.client.put_many(stored)
+        keys = ["middling"] * 200 + ["large", "absent"] * 40 + ["small"] * 3000 + ["large"]
+        self.assertTrue(self.client.get_many(keys) == [stored.get(key) for key in keys])
+        self.assertRaisesRegex(ikada.RefusedError, "limit", self.client.get_many,
+                               ["small"] * 200 + ["k" * 1025])
+
     def test_put_many_says_how_far_it_got(self):
         with self.assertRaises(ikada.IncompleteError) as caught:
             self.client.put_many([("a", "1"), ("b", "2"), ("k" * 1025, "3"), ("d", "4")])
