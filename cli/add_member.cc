@@ -86,6 +86,7 @@ class Admission {
       const bool interrupted =
           !known->votes() || prepared_before(*known) || (takes_share && survey.answers(*known));
       if (!interrupted) refuse_taken_address(*known);
+      check_voters(survey, known->id);
       return known->id;
     }
     check_room(survey);
@@ -108,16 +109,35 @@ class Admission {
             fmt::format("node {} still runs at {}; stop it, or give the new node another address",
                         old.id.value, to_string(address_)));
       }
-    } else if (!request_.learner && voters_with(survey, {}) > kMaxVoters) {
-      refuse(fmt::format("a shard has at most {} voters", kMaxVoters));
     } else if (survey.nodes().size() >= kMaxNodes) {
       refuse(fmt::format("a cluster has at most {} nodes", kMaxNodes));
+    }
+    check_voters(survey, {});
+    const auto is_full = [](const Survey& shard) {
+      return shard.membership().members.size() >= kMaxMembers;
+    };
+    if (std::ranges::any_of(survey.shards(), is_full)) {
+      refuse(fmt::format("a shard has at most {} voters and learners; remove a learner first",
+                         kMaxMembers));
+    }
+  }
+
+  void check_voters(const ClusterSurvey& survey, NodeId newcomer) const {
+    if (!request_.replaces && !request_.learner && voters_with(survey, newcomer) > kMaxVoters) {
+      refuse(fmt::format("a shard has at most {} voters", kMaxVoters));
     }
   }
 
   void prepare_folder(const Member& newcomer, size_t shards) const {
     if (prepared_before(newcomer)) return;
-    NodePlan plan{folder_for(newcomer.id), {settings_.cluster}, newcomer.id, address_};
+    const fs::path folder = folder_for(newcomer.id);
+    if (holds_node(folder)) {
+      refuse(
+          fmt::format("{} holds a node for {} and is never overwritten. If a `member` command that "
+                      "was given up wrote it, delete it; otherwise name another folder with --dir",
+                      folder.string(), to_string(read_node_settings(folder).address)));
+    }
+    NodePlan plan{folder, {settings_.cluster}, newcomer.id, address_};
     plan.shards = shards;
     plan.options = options_from(request_.flags, 0, 1);
     const client::TomlTable shared = client::read_client_file(options_.config);
