@@ -105,8 +105,8 @@ Summary stream_backup(const ClientOptions& client, const std::atomic<bool>& stop
 
 }  // namespace
 
-void backup(const ClientOptions& client, const RescueOptions& options) {
-  if (options.file == "-") {
+void backup(const ClientOptions& client, const std::string& file, bool overwrite) {
+  if (file == "-") {
     if (isatty(STDOUT_FILENO) != 0) refuse("a backup is binary; send it to a file or a pipe");
     // If the reader goes away, the replica must still be told to let go of its checkpoint.
     std::signal(SIGPIPE, SIG_IGN);
@@ -115,9 +115,9 @@ void backup(const ClientOptions& client, const RescueOptions& options) {
     return notice("Backed up {}.", counted(summary.header.rows(), "row"));
   }
   const std::atomic<bool>& stop = catch_stop_signals();
-  DraftFile file(options.file, options.overwrite);
-  const Summary summary = stream_backup(client, stop, [&](Bytes bytes) { file.write(bytes); });
-  file.publish();
+  DraftFile draft(file, overwrite);
+  const Summary summary = stream_backup(client, stop, [&](Bytes bytes) { draft.write(bytes); });
+  draft.publish();
   print_summary(summary, client.json);
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cli/exit.h"
 #include "cli/input.h"
+#include "cli/or_refuse.h"
 #include "cli/progress.h"
 #include "cli/text.h"
 #include "rescue/backup_reader.h"
@@ -19,31 +19,25 @@ inline void warn_unless_one_moment(const rescue::BackupHeader& header) {
 class BackupFile {
  public:
   explicit BackupFile(const std::string& path)
-      : input_(path), reader_(sound(rescue::BackupReader::open(input_.name(), [this](size_t count) {
-          return input_.take(count);
-        }))) {}
+      : input_(path),
+        reader_(or_refuse(rescue::BackupReader::open(
+            input_.name(), [this](size_t count) { return input_.take(count); }))) {}
 
   const rescue::BackupHeader& header() const { return reader_.header(); }
   uint64_t bytes_read() const { return input_.consumed(); }
 
-  void verify_checksums() { sound(reader_.verify_checksums()); }
+  void verify_checksums() { or_refuse(reader_.verify_checksums()); }
 
   // Shows its progress.
   void read(const std::function<void(ShardId, Bytes rows)>& take) {
     Progress progress(true, input_.size());
-    sound(reader_.read([&](ShardId shard, Bytes rows) {
+    or_refuse(reader_.read([&](ShardId shard, Bytes rows) {
       take(shard, rows);
       progress.show(reader_.rows_read(), bytes_read());
     }));
   }
 
  private:
-  template <class T>
-  static T sound(Expected<T> result) {
-    if (!result) refuse(result.error().message);
-    if constexpr (!std::is_void_v<T>) return *std::move(result);
-  }
-
   Input input_;
   rescue::BackupReader reader_;
 };

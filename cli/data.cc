@@ -36,17 +36,6 @@ TxnFile read_txn(const std::string& path) {
 
 }  // namespace
 
-ClientSettings ClientOptions::settings() const {
-  if (config.empty()) {
-    refuse(
-        "name the cluster's client.toml with --config or IKADA_CONFIG; `ikada dev DIR` starts a "
-        "cluster and prints the line to paste");
-  }
-  ClientSettings settings = ClientSettings::from_file(config);
-  settings.timeout = timeout.value_or(settings.timeout);
-  return settings;
-}
-
 KeyRange Selection::range() const { return client::within_prefix(bounds, prefix); }
 
 void put(const ClientOptions& options, const std::string& key, const std::string& value,

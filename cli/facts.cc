@@ -5,27 +5,25 @@
 #include <nlohmann/json.hpp>
 
 #include "base/overloaded.h"
+#include "cli/json.h"
 #include "cli/text.h"
 
 namespace ikada::cli {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 void print_as_json(const std::vector<Fact>& facts) {
   Json object = Json::object();
   for (const Fact& fact : facts) {
     std::visit([&](const auto& value) { object[fact.name] = value; }, fact.value);
   }
-  // A path need not be UTF-8.
-  print_line("{}", object.dump(-1, ' ', false, Json::error_handler_t::replace));
+  print_json(object);
 }
 
 }  // namespace
 
 void print_facts(const std::vector<Fact>& facts, bool json) {
   if (json) return print_as_json(facts);
-  std::vector<std::vector<std::string>> rows;
+  Table rows;
   for (const Fact& fact : facts) {
     const auto add = [&](const std::string& text) { rows.push_back({fact.name, text}); };
     std::visit(Overloaded{

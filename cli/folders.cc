@@ -4,8 +4,8 @@
 #include <limits>
 
 #include "base/random.h"
-#include "cli/exit.h"
 #include "cli/key_files.h"
+#include "cli/or_refuse.h"
 #include "cli/text.h"
 #include "client/settings_file.h"
 #include "dataplane/worker_options.h"
@@ -111,8 +111,7 @@ dataplane::NodeSettings settings_of(const NodePlan& plan) {
 
 // node.toml comes last, so that a folder that has one is complete.
 void plan_files(const NodePlan& plan, std::vector<NewFile>& files) {
-  if (const auto fits = dataplane::check_shards(settings_of(plan)); !fits)
-    refuse(fits.error().message);
+  or_refuse(dataplane::check_shards(settings_of(plan)));
   files.push_back({identity_file(plan.folder), identity_text(plan)});
   files.push_back(keys_file_in(plan.folder, plan.keys));
   files.push_back({settings_file(plan.folder), settings_text(plan)});

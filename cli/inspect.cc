@@ -97,7 +97,7 @@ struct Verdict {
 };
 
 void inspect_replica(const dataplane::NodeSettings& node, ShardId shard,
-                     const RescueOptions& options, bool json, Verdict& verdict) {
+                     const InspectOptions& options, Verdict& verdict) {
   StoppedReplica replica(node, shard);
   if (options.entries && replica.log() != nullptr) replica.for_each_entry(print_entry);
   const rescue::Examination found = [&] {
@@ -107,13 +107,14 @@ void inspect_replica(const dataplane::NodeSettings& node, ShardId shard,
       options.keys ? print_key(row) : progress.show(++rows);
     });
   }();
-  if (!options.entries && !options.keys) print_facts(all_facts(node, shard, replica, found), json);
+  if (!options.entries && !options.keys)
+    print_facts(all_facts(node, shard, replica, found), options.json);
   std::ranges::copy(found.damage, std::back_inserter(verdict.damage));
   if (!replica.joins_up()) verdict.disjointed.push_back(shard);
 }
 
 std::vector<ShardId> shards_to_inspect(const dataplane::NodeSettings& node,
-                                       const RescueOptions& options) {
+                                       const InspectOptions& options) {
   std::vector<ShardId> shards = rescue::shards_held_by(node);
   if (options.shard) {
     std::erase_if(shards, [&](ShardId shard) { return shard.value != *options.shard; });
@@ -127,8 +128,8 @@ std::vector<ShardId> shards_to_inspect(const dataplane::NodeSettings& node,
 
 }  // namespace
 
-void inspect(const RescueOptions& options, bool json) {
-  const dataplane::NodeSettings node = read_node_settings(options.folders.front());
+void inspect(const InspectOptions& options) {
+  const dataplane::NodeSettings node = read_node_settings(options.folder);
   const std::vector<ShardId> shards = shards_to_inspect(node, options);
   if (shards.empty()) {
     return notice("Node {} has no files: it has never started, or holds no replica.",
@@ -136,8 +137,8 @@ void inspect(const RescueOptions& options, bool json) {
   }
   Verdict verdict;
   for (const ShardId shard : shards) {
-    if (shard != shards.front() && !json && !options.keys) print_line("");
-    inspect_replica(node, shard, options, json, verdict);
+    if (shard != shards.front() && !options.json && !options.keys) print_line("");
+    inspect_replica(node, shard, options, verdict);
   }
   if (!verdict.damage.empty()) {
     throw Failure(Exit::kNo, fmt::format("{}", fmt::join(verdict.damage, "; ")));

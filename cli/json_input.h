@@ -1,11 +1,10 @@
 #pragma once
 
-// The JSON that users write: a transaction for `ikada txn`, and a row for `ikada load`. Anything
-// unexpected, a misspelt field included, is refused with a message that names its place.
+// The JSON that users write: a transaction for `ikada txn`, and a row for `ikada load`.
 
 #include <ikada/types.h>
 
-#include "cli/json.h"
+#include "cli/json_output.h"
 
 namespace ikada::cli {
 

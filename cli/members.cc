@@ -86,6 +86,10 @@ void refuse_taken_address(const Member& owner) {
                   to_string(owner.address), owner.id.value));
 }
 
+void fail_as_silent(NodeId node) {
+  throw Failure(Exit::kUnavailable, fmt::format("node {} does not answer", node.value));
+}
+
 std::vector<Move> plan_for(const ClusterSurvey& survey, const NodeSet& takers, size_t voters) {
   std::vector<Move> moves;
   Layout layout = survey.layout();
@@ -176,9 +180,7 @@ void transfer_leadership(const ClientOptions& options, NodeId node, std::optiona
                        member.votes() ? "has no vote in that shard" : "is a learner"));
   }
   // The leader takes no writes while it hands over, so it is not asked to try in vain.
-  if (!before.answers(member) && !cluster.survey_all().answers(member)) {
-    throw Failure(Exit::kUnavailable, fmt::format("node {} does not answer", node.value));
-  }
+  if (!before.answers(member) && !cluster.survey_all().answers(member)) fail_as_silent(node);
   for (const ShardId shard : shards) cluster.transfer_leadership(shard, node);
   print_members(options, cluster.survey_all());
 }

@@ -20,6 +20,7 @@ ShardId shard_numbered(const ClusterSurvey& survey, size_t number);
 const Member* member_at(const ClusterSurvey& survey, Address address, NodeId except);
 
 [[noreturn]] void refuse_taken_address(const Member& owner);
+[[noreturn]] void fail_as_silent(NodeId node);
 
 // The moves that give each shard `voters` voters and level `takers`. Standing learners stay,
 // unless they are among those. A replica that has failed is dropped first, and so made anew.

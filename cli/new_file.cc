@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "base/io/sync_folder.h"
-#include "cli/exit.h"
+#include "cli/or_refuse.h"
 
 namespace ikada::cli {
 namespace {
@@ -30,11 +30,7 @@ void check_written(bool written, const fs::path& path) {
   if (!written) refuse("cannot write " + path.string() + ": " + errno_text(errno));
 }
 
-void sync_name(const fs::path& path) {
-  if (const Expected<> synced = sync_folder(path.parent_path()); !synced) {
-    refuse(synced.error().message);
-  }
-}
+void sync_name(const fs::path& path) { or_refuse(sync_folder(path.parent_path())); }
 
 void refuse_if_exists(const fs::path& path) {
   if (fs::exists(path)) refuse_as_taken(path);

@@ -115,8 +115,8 @@ class Salvage {
 
 }  // namespace
 
-void recover(const RescueOptions& options, NewCluster cluster) {
-  const std::vector<NodeSettings> old = read_survivors(options.folders);
+void recover(const std::vector<fs::path>& folders, NewCluster cluster, bool yes) {
+  const std::vector<NodeSettings> old = read_survivors(folders);
   const size_t shards = std::ranges::max(old, {}, &NodeSettings::shards).shards;
   cluster.shards = cluster.shards.value_or(shards);
   if (cluster.addresses.empty()) {
@@ -124,13 +124,13 @@ void recover(const RescueOptions& options, NewCluster cluster) {
   }
   cluster.heritage.inherit = [&](Address address, client::TomlTable& settings) {
     for (size_t n = 0; n < old.size(); ++n) {
-      inherit(options.folders[n], old[n].address == address, settings);
+      inherit(folders[n], old[n].address == address, settings);
     }
   };
   cluster.heritage.fill = [&](const std::vector<NodeSettings>& nodes) {
     const Survivors survivors(old, shards);
     survivors.explain();
-    if (!options.yes) ask_consent();
+    if (!yes) ask_consent();
     Salvage(survivors, nodes).run();
   };
   init(cluster);

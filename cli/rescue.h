@@ -6,21 +6,20 @@
 
 namespace ikada::cli {
 
-struct RescueOptions {
-  std::string file;                            // a backup, or "-"
-  std::vector<std::filesystem::path> folders;  // of stopped nodes
+struct InspectOptions {
+  std::filesystem::path folder;
   std::optional<size_t> shard;
-  bool check = false;
-  bool overwrite = false;
-  bool yes = false;
   bool entries = false;
   bool keys = false;
+  bool json = false;
 };
 
-void backup(const ClientOptions& client, const RescueOptions& options);
+// A `file` of "-" is standard output or input.
+void backup(const ClientOptions& client, const std::string& file, bool overwrite);
 void check_backup(const std::string& file, bool json);
+
 void restore(const std::string& file, NewCluster cluster);
-void recover(const RescueOptions& options, NewCluster cluster);
-void inspect(const RescueOptions& options, bool json);
+void recover(const std::vector<std::filesystem::path>& folders, NewCluster cluster, bool yes);
+void inspect(const InspectOptions& options);
 
 }  // namespace ikada::cli

@@ -4,10 +4,10 @@
 #include <thread>
 
 #include "cli/commands.h"
-#include "cli/exit.h"
 #include "cli/folders.h"
 #include "cli/key_files.h"
 #include "cli/monitor/monitor.h"
+#include "cli/or_refuse.h"
 #include "cli/process.h"
 #include "cli/sql_service.h"
 
@@ -45,14 +45,13 @@ void serve(const std::filesystem::path& folder) {
   dataplane::NodeSettings settings = read_node(folder);
   const LogPipe log(fmt::format("node {}", settings.id.value));
   dataplane::Node node(settings);
-  auto listener = monitor::listen_at(settings.management);
-  if (!listener) refuse(listener.error().message);
+  auto listener = or_refuse(monitor::listen_at(settings.management));
   SqlService sql(folder, settings, node);
   std::optional<monitor::Monitor> http;
-  if (*listener) http.emplace(**std::move(listener), settings, node.reports(), log);
+  if (listener) http.emplace(*std::move(listener), settings, node.reports(), log);
   const std::jthread watcher(watch_keys, folder, settings.keys, std::ref(node), std::ref(sql));
   try {
-    if (const Expected<> ran = node.run(stop); !ran) refuse(ran.error().message);
+    or_refuse(node.run(stop));
   } catch (const Fatal& fatal) {
     throw Failure(Exit::kUnavailable,
                   fmt::format("node {} has stopped: {}", settings.id.value, fatal.what()));

@@ -44,9 +44,7 @@ void print_shards(const ClientOptions& options, std::span<const Survey> shards) 
 
 void check_can_take(const ClusterSurvey& survey, NodeId node) {
   if (std::ranges::count(survey.idle_nodes(), node, &Member::id) > 0) return;
-  if (!survey.answers(member_of(survey, node).member)) {
-    throw Failure(Exit::kUnavailable, fmt::format("node {} does not answer", node.value));
-  }
+  if (!survey.answers(member_of(survey, node).member)) fail_as_silent(node);
 }
 
 size_t voters_wanted(const ClusterSurvey& survey, std::optional<size_t> asked) {

@@ -56,18 +56,24 @@ std::optional<int64_t> parse_integer(std::string_view text) {
 std::string escaped(std::string_view bytes) {
   constexpr std::string_view kSpecial = "\\\t\n\r";
   constexpr std::string_view kLetters = "\\tnr";
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  const auto is_plain = [](unsigned char code) {
+    return code >= ' ' && code != '\\' && code != 0x7f;
+  };
   std::string text;
-  for (const char byte : bytes) {
-    const auto code = static_cast<unsigned char>(byte);
+  text.reserve(bytes.size());
+  while (true) {
+    const size_t plain = std::ranges::find_if_not(bytes, is_plain) - bytes.begin();
+    text.append(bytes, 0, plain);
+    if (plain == bytes.size()) return text;
+    const char byte = bytes[plain];
     if (const size_t special = kSpecial.find(byte); special != std::string_view::npos) {
       text += {'\\', kLetters[special]};
-    } else if (std::iscntrl(code) != 0) {
-      text += fmt::format("\\x{:02x}", code);
     } else {
-      text += byte;
+      text += {'\\', 'x', kDigits[byte / 16], kDigits[byte % 16]};
     }
+    bytes.remove_prefix(plain + 1);
   }
-  return text;
 }
 
 std::string for_shell(const std::string& word) {

@@ -3,14 +3,14 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/diagnosis.h"
-#include "cli/status_json.h"
+#include "cli/json.h"
 #include "cli/text.h"
 
 namespace ikada::monitor {
 namespace {
 
 using namespace dataplane;
-using Json = nlohmann::ordered_json;
+using cli::Json;
 
 Json describe_load(const Pulse& pulse) {
   return {{"clock_us", Duration(pulse.clock_ns) / 1us},
@@ -61,7 +61,7 @@ std::string overview_json(const NodeSettings& settings, const NodeReport& report
     json["latency_bounds_us"].push_back(Duration(TimeHistogram::bound(bucket)) / 1us);
   }
   json.update(describe(settings, report));
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+  return cli::json_text(json);
 }
 
 }  // namespace ikada::monitor

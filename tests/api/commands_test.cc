@@ -53,6 +53,11 @@ TEST_F(DataCommands, TxnNamesThePlaceOfAMistakeAndDoesNothing) {
       {put + R"(], "if": {}})", R"("if" must be a list)"},
       {put + R"(], "if": [{"key": "k"}]})", "if[0]: a guard needs"},
       {put + R"(], "if": [{"key": "k", "version": -1}]})", R"(if[0]: "version" must be)"},
+      {put + R"(], "if": [{"key": "k", "absent": true, "version": 0}]})",
+       R"(if[0]: unexpected field)"},
+      {put + R"(, 7]})", "then[1]: expected an object, not a number"},
+      {put + R"(, {"op": "get", "key": "a", "key": "b"}]})",
+       R"(then[1]: the field "key" comes twice)"},
       {put + R"(, {"op": "set"}]})", R"(then[1]: "op" must be one of)"},
       {put + R"(, {"op": "del-range"}]})", "then[1]: a range needs"},
       {put + R"(, {"op": "add", "key": "n", "amount": 9223372036854775808}]})", "whole number"},
@@ -62,6 +67,34 @@ TEST_F(DataCommands, TxnNamesThePlaceOfAMistakeAndDoesNothing) {
   for (const auto& [json, complaint] : mistakes) EXPECT_THAT(txn(json), exits(2, complaint));
   EXPECT_THAT(ikada({"txn", folder_ / "absent"}), exits(2, "cannot open"));
   EXPECT_THAT(ikada({"scan"}), prints(""));
+}
+
+TEST_F(DataCommands, TxnTakesItsListsInAnyOrder) {
+  EXPECT_THAT(txn(R"({"else": [{"op": "get", "key": "a"}], "then": [{"op": "del", "key": "a"}],
+                      "if": [{"key": "a", "absent": true}]})"),
+              prints(EndsWith(R"("steps":[{"op":"del","found":false}]})"
+                              "\n")));
+}
+
+// Each text is cut short, so a parser that read it all first would complain of that instead.
+TEST_F(DataCommands, TxnStopsReadingAtTheLimitOrAtNesting) {
+  std::string most = R"({"then": [{"op":"get","key":"k"})";
+  for (size_t n = 1; n < kMaxTransactionOperations; ++n) most += R"(,{"op":"get","key":"k"})";
+  EXPECT_THAT(txn(most + "]}"), succeeds());
+  EXPECT_THAT(txn(most + R"(], "else": [{"op":"get","key":"k"})"), exits(2, "limit of 200000"));
+  EXPECT_THAT(txn(R"({"then": [[[[)"), exits(2, "then[0]: expected an object, not a list"));
+}
+
+TEST_F(DataCommands, BytesThatAreNotUtf8ComeInHexadecimal) {
+  // Overlong, a surrogate, past U+10FFFF, and cut short.
+  for (const std::string hex : {"c080", "eda080", "f4908080", "61e282"}) {
+    const std::string line = R"({"key":"k","value_hex":")" + hex + "\"}\n";
+    ASSERT_THAT(load(line), succeeds());
+    EXPECT_THAT(ikada({"dump"}), prints(line));
+  }
+  ASSERT_THAT(load(R"({"key":"k","value_hex":"f48fbfbfc3a91f5c7f"})"), succeeds());
+  EXPECT_THAT(ikada({"dump"}), prints(row("k", "\U0010ffff\u00e9\\u001f\\\\\x7f")));
+  EXPECT_THAT(ikada({"scan"}), prints("k\t\U0010ffff\u00e9\\x1f\\\\\\x7f\n"));
 }
 
 TEST_F(DataCommands, AnIdTakesEffectOnceAcrossProcesses) {
@@ -117,6 +150,8 @@ TEST_F(DataCommands, LoadStopsExactlyAtABadLine) {
       {"[]", "expected an object"},
       {R"({"key":"b"})", R"("value" is missing)"},
       {R"({"key":"b","value":1})", R"("value" must be a string)"},
+      {R"({"key":"b","value":{"a":1}})", R"("value" must not be an object)"},
+      {R"({"key":"b","value":"1","value":"2"})", R"("value" comes twice)"},
       {R"({"key":"b","key_hex":"62","value":""})", "not both"},
       {row(std::string(kMaxKeyBytes + 1, 'k')), "the limit is 1024"},
       {std::string(9 * kMiB, 'x'), "at most 8 MiB"},

@@ -52,6 +52,14 @@ TEST_F(Usage, InitWarnsOfAnEvenCount) {
   EXPECT_THAT(init(4), exits(0, "4 voters tolerate no more failures than 3"));
 }
 
+TEST_F(Usage, NumbersWithALeadingZeroAreDecimal) {
+  EXPECT_THAT(init(1, {"--shards", "010", "--replicas", "01"}),
+              prints(HasSubstr("with 10 shards")));
+  EXPECT_THAT(client({"shard", "move", "09", "010", "10"}), exits(2, "from one node to another"));
+  EXPECT_THAT(client({"shard", "move", "064", "1", "2"}), exits(2, "from 0 to 63"));
+  EXPECT_THAT(client({"member", "remove", "0x1"}), exits(2, "must be a whole number"));
+}
+
 TEST_F(Usage, InitRefusesBadInputAndWritesNothing) {
   EXPECT_THAT(init(10), exits(2, "at most 9 voters"));
   EXPECT_THAT(init(1, {"--node", address(1)}), exits(2, "listed twice"));
