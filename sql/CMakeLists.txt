@@ -3,12 +3,12 @@ find_library(PG_QUERY_LIBRARY pg_query REQUIRED)
 find_path(PROTOBUF_C_INCLUDE_DIR protobuf-c/protobuf-c.h REQUIRED)
 
 set(sources
-  types/binary_format.cc types/casts.cc types/encoding.cc types/numeric.cc types/text_format.cc
-  types/timestamp.cc types/type.cc types/value.cc
+  types/binary_format.cc types/casts.cc types/characters.cc types/encoding.cc types/numeric.cc
+  types/text_format.cc types/time_zone.cc types/timestamp.cc types/type.cc types/value.cc
   functions/aggregates.cc functions/numbers.cc functions/strings.cc
   store/collector.cc store/loads.cc store/reader.cc store/store.cc store/transaction.cc
   catalog/catalog.cc catalog/databases.cc
-  parser/parser.cc parser/tree.cc
+  parser/literals.cc parser/parser.cc parser/tree.cc
   binder/binder.cc binder/calls.cc binder/expressions.cc binder/from.cc binder/headings.cc
   binder/modifications.cc binder/operators.cc binder/scope.cc binder/select.cc binder/type_names.cc
   binder/typing.cc

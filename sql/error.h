@@ -91,7 +91,8 @@ class Error : public std::runtime_error {
 
   SqlState code;
   std::string detail;
-  int position = 0;  // in characters of the query's text, from 1; 0 if there is none
+  int position = 0;          // in characters of the query's text, from 1; 0 if there is none
+  std::string_view routine;  // PostgreSQL's function that raises it, if drivers go by that
 };
 
 [[noreturn]] inline void unsupported(std::string_view feature) {

@@ -8,6 +8,7 @@ constexpr size_t kMaxStatementBytes = 4 * kMiB;  // of one query string
 constexpr size_t kMaxNesting = 1000;
 constexpr size_t kMaxQueryBytes = 256 * kMiB;  // what one statement holds to sort, join and group
 constexpr size_t kMaxTextBytes = 16 * kMiB;    // of one computed value
+constexpr size_t kMaxNameBytes = 63;
 constexpr size_t kMaxColumns = 1600;
 constexpr size_t kMaxParameters = 65'535;
 constexpr size_t kMaxJoinedTables = 64;

@@ -11,7 +11,7 @@ struct Source;
 
 // One parsed statement. It is cheap to copy, and stays usable when tables change.
 struct Statement {
-  std::shared_ptr<Source> source;
+  std::shared_ptr<Source> source;  // null for a prepared text that holds no statement
   Row literals;  // those that were lifted out of the text, so that its plan can be shared
 };
 
@@ -46,10 +46,13 @@ class Session {
   std::vector<Statement> parse(std::string_view text);
   std::string run(const Statement& statement, Peer& peer, bool last);
 
-  // The extended protocol. Parameters past `declared`, or declared kUnknown, are inferred. Nothing
-  // if the text holds no statement. A portal with a row limit keeps the surplus rows itself.
-  std::optional<Prepared> prepare(std::string_view text, std::span<const Type> declared);
+  // The extended protocol. Parameters past `declared`, or declared kUnknown, are inferred. A portal
+  // with a row limit keeps the surplus rows itself.
+  Prepared prepare(std::string_view text, std::span<const Type> declared);
   std::string run(const Prepared& prepared, const Row& parameters, Peer& peer, bool last);
+
+  // Throws an Error if the transaction has failed, unless `statement` would end it.
+  void check_not_failed(const Statement& statement = {}) const;
 
   // Commits the implicit transaction, if there is one.
   void sync();
@@ -61,6 +64,7 @@ class Session {
   void cancel();
 
   TransactionStatus status() const;
+  uint64_t transactions_ended() const;
 
   // For ParameterStatus: the reported settings that are new or changed since the last call.
   std::vector<Setting> take_changed_settings();

@@ -52,6 +52,9 @@ struct Call {
 
 bool writes(const Node& statement);
 
+// The types of parameters that no expression uses.
+std::vector<Type> as_declared(std::span<const Type> declared);
+
 // The first needs no catalog, and gives nothing for a statement that is for the second.
 std::optional<Description> describe_unplanned(const Source& source, std::span<const Type> declared);
 Description describe_planned(Source& source, std::span<const Type> declared, Catalog& catalog);

@@ -67,6 +67,7 @@ CopyFormat format_from(Options options) {
   CopyFormat format{format_named(options.take("format", "text"))};
   const bool csv = format.kind == CopyFormat::Kind::kCsv;
   options.take("freeze", "");  // only a hint
+  if (!names_utf8(options.take("encoding", "utf8"))) unsupported("COPY in any encoding but UTF8");
   if (format.kind != CopyFormat::Kind::kBinary) {
     const std::string header = options.take("header", "false");
     if (header == "match") unsupported("HEADER MATCH");

@@ -63,6 +63,12 @@ std::string run_plan(const Plan& plan, const Row& parameters, Context& context) 
          std::to_string(run_modification(execution, send));
 }
 
+[[noreturn]] void result_has_changed() {
+  Error error(state::kNotSupported, "cached plan must not change result type");
+  error.routine = "RevalidateCachedQuery";  // or JDBC would never prepare the statement again
+  throw std::move(error);
+}
+
 std::string run_planned(const Call& call, Context& context) {
   const std::shared_ptr<const Plan> plan = plan_for(call.source, call.types, context.catalog);
   if (plan->statement.parameters.size() > call.parameters.size())
@@ -73,8 +79,7 @@ std::string run_planned(const Call& call, Context& context) {
     for (std::string& line : explain(*plan)) context.outbox.send_row({std::move(line)});
     return "EXPLAIN";
   }
-  if (call.expected != nullptr && *call.expected != plan->statement.fields)
-    throw Error(state::kNotSupported, "cached plan must not change result type");
+  if (call.expected != nullptr && *call.expected != plan->statement.fields) result_has_changed();
   return run_plan(*plan, call.parameters, context);
 }
 
@@ -92,11 +97,16 @@ bool writes(const Node& statement) {
   return is_modification(statement) || !has_plan(statement);
 }
 
+std::vector<Type> as_declared(std::span<const Type> declared) {
+  std::vector<Type> types(declared.begin(), declared.end());
+  std::ranges::replace(types, Type::kUnknown, Type::kText);
+  return types;
+}
+
 std::optional<Description> describe_unplanned(const Source& source,
                                               std::span<const Type> declared) {
   if (!source.inquiry && has_plan(source.node())) return {};
-  Description description{{declared.begin(), declared.end()}};
-  std::ranges::replace(description.parameters, Type::kUnknown, Type::kText);
+  Description description{as_declared(declared)};
   if (source.inquiry) description.fields = source.inquiry->fields;
   return description;
 }

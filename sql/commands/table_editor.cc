@@ -6,7 +6,6 @@
 namespace ikada::sql {
 namespace {
 
-constexpr size_t kMaxNameBytes = 63;
 constexpr size_t kMaxIndexColumns = 32;
 
 std::string fitted(std::string stem, const std::string& suffix) {

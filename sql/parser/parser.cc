@@ -13,9 +13,6 @@
 namespace ikada::sql {
 namespace {
 
-// Up to here a literal is an integer, whatever its sign.
-constexpr size_t kMaxLiftedDigits = 9;
-
 const uint8_t* bytes_in(const PgQueryProtobuf& buffer) {
   return reinterpret_cast<const uint8_t*>(buffer.data);
 }
@@ -85,32 +82,6 @@ bool is_operand(const PgQuery__ScanToken& token) {
   return std::ranges::count(kOperands, token.token) > 0;
 }
 
-bool is_word_character(char c) {
-  return is_digit(c) || c == '_' || (to_lower(c) >= 'a' && to_lower(c) <= 'z');
-}
-
-bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::any_of(
-      words, [&](std::string_view other) { return std::ranges::equal(word, other, {}, to_lower); });
-}
-
-// Takes a word or a number off the front.
-bool lift_word(std::string_view& text, Shape& shape) {
-  const std::string_view word = consume_while(text, is_word_character);
-  if (!is_digit(word.front())) {
-    shape.text += word;
-    // After these, literals are positions, sizes, or part of what makes two expressions the same.
-    return !is_one_of(word, {"order", "group", "distinct", "cast"});
-  }
-  int64_t value = 0;
-  if (word.size() > kMaxLiftedDigits || text.starts_with('.') || shape.text.ends_with('.') ||
-      std::from_chars(word.begin(), word.end(), value).ptr != word.end())
-    return false;
-  shape.literals.emplace_back(value);
-  shape.text.append("$").append(std::to_string(shape.literals.size()));
-  return true;
-}
-
 }  // namespace
 
 ParseTree::ParseTree(std::string text) : text_(std::move(text)) {
@@ -157,26 +128,6 @@ void check_nesting(const std::string& text) {
 void too_deep() {
   static_assert(kMaxNesting == 1000);
   throw Error(state::kTooComplex, "the statement is nested deeper than the limit of 1,000 levels");
-}
-
-std::optional<Shape> lift_literals(std::string_view text) {
-  constexpr std::string_view kPlainCharacters = " \t\r\n(),.*+-/%=<>!";
-  text = trim_spaces(text);
-  if (text.ends_with(';')) text.remove_suffix(1);
-  Shape shape{std::string(consume_while(text, is_word_character))};
-  if (!is_one_of(shape.text, {"select", "insert", "update", "delete"})) return {};
-  while (!text.empty()) {
-    if (is_word_character(text.front())) {
-      if (!lift_word(text, shape)) return {};
-    } else if (kPlainCharacters.find(text.front()) == std::string_view::npos ||
-               text.starts_with("--") || text.starts_with("/*")) {
-      return {};
-    } else {
-      shape.text += text.front();
-      text.remove_prefix(1);
-    }
-  }
-  return shape.literals.empty() ? std::nullopt : std::optional(std::move(shape));
 }
 
 }  // namespace ikada::sql

@@ -30,14 +30,4 @@ class ParseTree {
 void check_nesting(const std::string& text);
 [[noreturn]] void too_deep();
 
-// A statement with parameters in place of its integer literals.
-struct Shape {
-  std::string text;
-  Row literals;
-};
-
-// Statements that differ only in their literals can share a parse tree and a plan. Nothing for any
-// text in which a literal might mean more than its value, or that has none.
-std::optional<Shape> lift_literals(std::string_view text);
-
 }  // namespace ikada::sql

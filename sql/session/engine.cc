@@ -1,5 +1,6 @@
 #include "sql/catalog/databases.h"
 #include "sql/commands/commands.h"
+#include "sql/parser/literals.h"
 #include "sql/session/shared.h"
 
 namespace ikada::sql {

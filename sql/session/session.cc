@@ -1,4 +1,5 @@
 #include "sql/session.h"
+#include "sql/parser/literals.h"
 
 #include "sql/catalog/databases.h"
 #include "sql/session/runner.h"
@@ -29,10 +30,14 @@ bool ends_transaction(const Node& node) {
 }
 
 // The effect of these could not be rolled back.
-void check_may_share_transaction(const Node& node) {
-  if (is(&node, PG_QUERY__NODE__NODE_CREATEDB_STMT) ||
-      is(&node, PG_QUERY__NODE__NODE_DROPDB_STMT) || is(&node, PG_QUERY__NODE__NODE_DISCARD_STMT))
-    throw Error(state::kActiveTransaction, "this statement cannot run inside a transaction block");
+bool stands_alone(const Node& node) {
+  return is(&node, PG_QUERY__NODE__NODE_CREATEDB_STMT) ||
+         is(&node, PG_QUERY__NODE__NODE_DROPDB_STMT) ||
+         is(&node, PG_QUERY__NODE__NODE_DISCARD_STMT);
+}
+
+[[noreturn]] void not_alone() {
+  throw Error(state::kActiveTransaction, "this statement cannot run inside a transaction block");
 }
 
 }  // namespace
@@ -52,15 +57,17 @@ class Session::Parts {
   Description describe(Source& source, std::span<const Type> declared) {
     const Node& node = admit(source);
     if (is(&node, PG_QUERY__NODE__NODE_VARIABLE_SHOW_STMT))
-      return {{}, Fields{{settings.show(node.variable_show_stmt->name).name, {Type::kText}}}};
+      return {as_declared(declared),
+              Fields{{settings.show(node.variable_show_stmt->name).name, {Type::kText}}}};
     return runner_.describe(source, declared);
   }
 
   std::string run(const Call& call, Peer& peer, bool last) {
     const Node& node = admit(call.source);
-    if (status != kIdle || runner_.has_run_statements()) check_may_share_transaction(node);
-    std::optional<std::string> tag = run_own(node, peer);
-    const bool commits = last && status == kIdle;
+    const bool is_first = !std::exchange(has_begun_, true);
+    if (stands_alone(node) && !is_first) not_alone();
+    std::optional<std::string> tag = run_own(node, peer, is_first && last);
+    const bool commits = (last || stands_alone(node)) && status == kIdle;
     if (!tag) tag = runner_.run(call, peer, commits);
     if (commits) commit();
     return std::move(*tag);
@@ -69,35 +76,46 @@ class Session::Parts {
   void commit() {
     status = kIdle;
     runner_.commit();
-    settings.end_transaction(true);
+    end_transaction(true);
   }
 
   void roll_back(TransactionStatus afterwards) {
     status = afterwards;
     runner_.roll_back();
-    settings.end_transaction(false);
+    end_transaction(false);
+  }
+
+  void check_not_failed(const Source* source) const {
+    if (status != kFailed || (source != nullptr && ends_transaction(source->node()))) return;
+    throw Error(state::kFailedTransaction,
+                "current transaction is aborted, commands ignored until end of transaction block");
   }
 
   StatementCache& statements;
   Store store;
   Settings settings;
   TransactionStatus status = kIdle;
+  uint64_t transactions_ended = 0;
 
  private:
-  const Node& admit(const Source& source) {
-    store.forget_cancel();
-    if (status != kFailed || ends_transaction(source.node())) return source.node();
-    throw Error(state::kFailedTransaction,
-                "current transaction is aborted, commands ignored until end of transaction block");
+  const Node& admit(const Source& source) const {
+    check_not_failed(&source);
+    return source.node();
   }
 
-  std::optional<std::string> run_own(const Node& node, Peer& peer) {
+  void end_transaction(bool committed) {
+    settings.end_transaction(committed);
+    has_begun_ = false;
+    ++transactions_ended;
+  }
+
+  std::optional<std::string> run_own(const Node& node, Peer& peer, bool is_alone) {
     switch (node.node_case) {
       case PG_QUERY__NODE__NODE_TRANSACTION_STMT:
         return ends_transaction(node) ? end(*node.transaction_stmt, peer)
                                       : begin(*node.transaction_stmt, peer);
       case PG_QUERY__NODE__NODE_VARIABLE_SET_STMT:
-        return run_set(node.variable_set_stmt, settings);
+        return set(*node.variable_set_stmt, peer, is_alone);
       case PG_QUERY__NODE__NODE_VARIABLE_SHOW_STMT:
         return run_show(node.variable_show_stmt, settings, peer);
       case PG_QUERY__NODE__NODE_DEALLOCATE_STMT:
@@ -111,6 +129,17 @@ class Session::Parts {
       default:
         return {};
     }
+  }
+
+  std::string set(const PgQuery__VariableSetStmt& node, Peer& peer, bool is_alone) {
+    if (is_alone && (node.is_local != 0 || std::string_view(node.name) == "TRANSACTION"))
+      warn(peer, {state::kNoTransaction, "this SET has no effect outside a transaction block"});
+    const bool must_stay_read_only = settings.read_only() && runner_.has_run_statements();
+    std::string tag = run_set(&node, settings);
+    if (must_stay_read_only && !settings.read_only())
+      throw Error(state::kActiveTransaction,
+                  "transaction read-write mode must be set before any query");
+    return tag;
   }
 
   std::string begin(const PgQuery__TransactionStmt& node, Peer& peer) {
@@ -143,6 +172,7 @@ class Session::Parts {
   }
 
   Runner runner_;
+  bool has_begun_ = false;  // the transaction, implicit or not, has had a statement
 };
 
 Session::Session(Engine& engine, Fiber& fiber, std::string user, std::string_view database,
@@ -152,33 +182,41 @@ Session::Session(Engine& engine, Fiber& fiber, std::string user, std::string_vie
 Session::~Session() = default;
 
 std::vector<Statement> Session::parse(std::string_view text) {
+  parts_->store.forget_cancel();
   return parts_->statements.parse_lifting_literals(text);
 }
 
 std::string Session::run(const Statement& statement, Peer& peer, bool last) {
-  if (!last && status() == kIdle) check_may_share_transaction(statement.source->node());
+  if (!last && status() == kIdle && stands_alone(statement.source->node())) not_alone();
   const std::vector<Type> types(statement.literals.size(), Type::kInt4);
   try {
     return parts_->run({*statement.source, types, statement.literals}, peer, last);
   } catch (Error& error) {
-    if (!types.empty()) error.position = 0;  // it is one in the text without the literals
+    if (!types.empty())
+      error.position =
+          position_as_written(error.position, statement.source->tree->text(), statement.literals);
     throw;
   }
 }
 
-std::optional<Prepared> Session::prepare(std::string_view text, std::span<const Type> declared) {
+Prepared Session::prepare(std::string_view text, std::span<const Type> declared) {
+  parts_->store.forget_cancel();
   const std::vector<Statement> statements = parts_->statements.parse(text);
-  if (statements.empty()) return {};
+  if (statements.empty()) return {{}, as_declared(declared)};
   if (statements.size() > 1)
     throw Error(state::kSyntax, "cannot insert multiple commands into a prepared statement");
   Description description = parts_->describe(*statements.front().source, declared);
-  return Prepared{statements.front(), std::move(description.parameters),
-                  std::move(description.fields)};
+  return {statements.front(), std::move(description.parameters), std::move(description.fields)};
 }
 
 std::string Session::run(const Prepared& prepared, const Row& parameters, Peer& peer, bool last) {
+  parts_->store.forget_cancel();
   return parts_->run(
       {*prepared.statement.source, prepared.parameters, parameters, &prepared.fields}, peer, last);
+}
+
+void Session::check_not_failed(const Statement& statement) const {
+  parts_->check_not_failed(statement.source.get());
 }
 
 void Session::sync() {
@@ -189,6 +227,8 @@ void Session::sync() {
 void Session::fail() { parts_->roll_back(parts_->status == kIdle ? kIdle : kFailed); }
 void Session::cancel() { parts_->store.cancel(); }
 TransactionStatus Session::status() const { return parts_->status; }
+uint64_t Session::transactions_ended() const { return parts_->transactions_ended; }
+
 std::vector<Setting> Session::take_changed_settings() { return parts_->settings.take_changed(); }
 
 }  // namespace ikada::sql

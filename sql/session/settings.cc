@@ -3,8 +3,10 @@
 #include <array>
 #include <utility>
 
+#include "sql/limits.h"
 #include "sql/types/characters.h"
 #include "sql/types/formats.h"
+#include "sql/types/time_zone.h"
 
 namespace ikada::sql {
 namespace {
@@ -32,7 +34,18 @@ std::optional<std::string> if_among(std::string_view value,
   return is_among(value, spellings) ? std::optional<std::string>(shown) : std::nullopt;
 }
 
-std::optional<std::string> any_text(std::string_view value) { return std::string(value); }
+std::optional<std::string> printable_name(std::string_view value) {
+  std::string name(value.substr(0, kMaxNameBytes));
+  std::ranges::replace_if(name, [](char c) { return c < ' ' || c > '~'; }, '?');
+  return name;
+}
+
+std::optional<std::string> known_zone(std::string_view value) {
+  if (std::optional<std::string> name = spell_time_zone(value)) return name;
+  throw Error(state::kBadParameterValue,
+              "invalid value for parameter \"TimeZone\": " + in_quotes(value),
+              "It is neither a fixed offset nor a name in this node's time zone database.");
+}
 
 std::optional<std::string> on_or_off(std::string_view value) {
   return is_true(from_text(value, Type::kBool)) ? "on" : "off";
@@ -49,11 +62,18 @@ std::optional<std::string> only_hex(std::string_view value) {
 // SQL_ASCII asks for no conversion.
 std::optional<std::string> encoding(std::string_view value) {
   if (is_among(value, {"sql_ascii"})) return "SQL_ASCII";
-  return if_among(value, {"utf8", "utf-8", "unicode"}, "UTF8");
+  return names_utf8(value) ? std::optional("UTF8") : std::nullopt;
 }
 
+// The order of fields has no say in the ISO form, which is the only one that is read or written.
 std::optional<std::string> date_style(std::string_view value) {
-  return if_among(value, {"iso", "iso,mdy", "iso,dmy", "iso,ymd"}, "ISO, MDY");
+  if (is_among(value, {"iso,dmy"})) return "ISO, DMY";
+  if (is_among(value, {"iso,ymd"})) return "ISO, YMD";
+  return if_among(value, {"iso", "iso,mdy"}, "ISO, MDY");
+}
+
+std::optional<std::string> interval_style(std::string_view value) {
+  return if_among(value, {"postgres"}, "postgres");
 }
 
 // Any positive number asks for the shortest exact form.
@@ -78,7 +98,7 @@ std::optional<std::string> read_mode(std::string_view value) {
 }
 
 constexpr auto kDefinitions = std::to_array<Definition>({
-    {"application_name", "", any_text, true},
+    {"application_name", "", printable_name, true},
     {"bytea_output", "hex", only_hex},
     {"client_encoding", "UTF8", encoding, true},
     {"client_min_messages", "notice", message_level},
@@ -91,7 +111,8 @@ constexpr auto kDefinitions = std::to_array<Definition>({
     {"ikada.reads", "linearizable", read_mode},
     {"in_hot_standby", "off", nullptr, true},
     {"integer_datetimes", "on", nullptr, true},
-    {"IntervalStyle", "postgres", nullptr, true},
+    {"IntervalStyle", "postgres", interval_style, true},
+    {"is_superuser", "on", nullptr, true},
     {"lock_timeout", "0", only_zero},
     {"max_identifier_length", "63"},
     {"search_path", "public", search_path},
@@ -102,7 +123,7 @@ constexpr auto kDefinitions = std::to_array<Definition>({
     {"standard_conforming_strings", "on", only_on, true},
     {"statement_timeout", "0", only_zero},
     {"synchronous_commit", "on", only_on},
-    {"TimeZone", "UTC", any_text, true},
+    {"TimeZone", "UTC", known_zone, true},
     {"transaction_deferrable", "off", on_or_off},
     {"transaction_isolation", "serializable", isolation},
     {"transaction_read_only", "", on_or_off},  // empty while it follows the default
@@ -143,6 +164,9 @@ void Settings::set(std::string_view name, std::optional<std::string_view> value,
 
 void Settings::assign(size_t position, const std::string& value, bool local) {
   if (!outcomes_) outcomes_ = {values_, values_};
+  // A new default is for later transactions.
+  if (position == kDefaultReadOnly && values_[kReadOnly].empty())
+    values_[kReadOnly] = values_[position];
   values_[position] = value;
   if (!local) outcomes_->if_committed[position] = value;
   may_have_changed_ = true;

@@ -55,6 +55,11 @@ inline std::string_view first_characters(std::string_view text, size_t count) {
   return consume_while(text, [&](char c) { return is_continuation(c) || count-- > 0; });
 }
 
+inline bool names_utf8(std::string_view encoding) {
+  const std::string name = lowercase(encoding);
+  return name == "utf8" || name == "utf-8" || name == "unicode";
+}
+
 // Throws an Error unless it is well formed and has no zero byte.
 void check_utf8(std::string_view text);
 

@@ -10,6 +10,7 @@
 
 #include "sql/error.h"
 #include "sql/types/characters.h"
+#include "sql/types/time_zone.h"
 
 namespace ikada::sql {
 namespace {
@@ -75,16 +76,6 @@ bool exists(const Reading& at) {
          (at.hour < 24 || midnight) && at.minute < 60 && at.second <= 60;
 }
 
-absl::TimeZone load_zone(const std::string& name) {
-  absl::TimeZone zone = absl::UTCTimeZone();
-  const std::string lower = lowercase(name);
-  if (lower == "utc" || lower == "etc/utc" || lower == "gmt") return zone;
-  // The name becomes a path, which must stay inside the folder of zones.
-  const bool plain = !name.starts_with('/') && name.find_first_of(".:") == std::string::npos;
-  if (!plain || !absl::LoadTimeZone(name, &zone)) unsupported("time zone " + in_quotes(name));
-  return zone;
-}
-
 }  // namespace
 
 int64_t parse_timestamp(std::string_view text) {
@@ -126,7 +117,7 @@ int64_t round_timestamp(int64_t timestamp, int32_t places) {
 }
 
 int64_t local_timestamp(std::chrono::system_clock::time_point time, const std::string& zone) {
-  const absl::TimeZone::CivilInfo local = load_zone(zone).At(absl::FromChrono(time));
+  const absl::TimeZone::CivilInfo local = time_zone_named(zone).At(absl::FromChrono(time));
   return micros_at(local.cs) + absl::ToInt64Microseconds(local.subsecond);
 }
 

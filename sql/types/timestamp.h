@@ -17,7 +17,7 @@ int64_t checked_timestamp(int64_t timestamp);
 
 int64_t round_timestamp(int64_t timestamp, int32_t places);
 
-// What a clock in that zone shows at that time.
+// What a clock shows at that time. `zone` is from spell_time_zone().
 int64_t local_timestamp(std::chrono::system_clock::time_point time, const std::string& zone);
 
 }  // namespace ikada::sql

@@ -28,10 +28,12 @@ class Channel {
   // Keeps the replies that are waiting to be sent within a bound.
   void flush_if_full();
 
+  // Tells the client that it has broken the protocol, and hangs up.
+  [[noreturn]] void dismiss(const std::string& why);
+
  private:
   size_t receive_header();
   size_t receive_length(size_t limit);
-  [[noreturn]] void dismiss(const std::string& why);
 
   Stream& stream_;
   Replies replies_;

@@ -31,10 +31,6 @@ std::vector<Type> types_with(const std::vector<uint32_t>& oids) {
   return types;
 }
 
-std::span<const Type> parameter_types(const SharedPrepared& prepared) {
-  return prepared ? prepared->parameters : std::span<const Type>();
-}
-
 Row parameters_in(const Bind& bind, std::span<const Type> types) {
   if (bind.parameters.size() != types.size()) {
     violation(
@@ -63,7 +59,7 @@ void Conversation::run() {
       channel_.skip();
       continue;
     }
-    serve(type);
+    serve();
     if (ends_cycle(type)) {
       ready();
     } else {
@@ -72,20 +68,17 @@ void Conversation::run() {
   }
 }
 
-void Conversation::serve(RequestType type) {
-  const bool was_in_block = session_.status() != TransactionStatus::kIdle;
+void Conversation::serve() {
+  const uint64_t transactions_ended = session_.transactions_ended();
   try {
     std::visit([this](const auto& request) { this->handle(request); }, channel_.receive());
   } catch (const Error& error) {
     session_.fail();
-    portals_.clear();
     channel_.reply().error(error);
     awaiting_sync_ = true;
   }
   // Portals end with their transaction.
-  if (session_.status() == TransactionStatus::kIdle && (was_in_block || ends_cycle(type))) {
-    portals_.clear();
-  }
+  if (session_.transactions_ended() != transactions_ended) portals_.clear();
 }
 
 void Conversation::ready() {
@@ -116,51 +109,48 @@ void Conversation::handle(const Query& query) {
 
 void Conversation::handle(const Parse& parse) {
   if (parse.name.empty()) statements_.remove("");  // even if its successor fails
-  std::optional<Prepared> prepared =
-      session_.prepare(parse.text, types_with(parse.parameter_types));
-  statements_.add(std::string(parse.name),
-                  prepared ? std::make_shared<const Prepared>(*std::move(prepared)) : nullptr,
-                  parse.text.size());
+  const auto prepared = std::make_shared<const Prepared>(
+      session_.prepare(parse.text, types_with(parse.parameter_types)));
+  statements_.add(std::string(parse.name), prepared, parse.text.size());
   channel_.reply().signal(Signal::kParseComplete);
 }
 
 void Conversation::handle(const Bind& bind) {
   const SharedPrepared& prepared = statements_.at(bind.statement);
-  if (prepared && prepared->fields && !bind.result_formats.fits(prepared->fields->size())) {
+  session_.check_not_failed(prepared->statement);
+  if (prepared->fields && !bind.result_formats.fits(prepared->fields->size())) {
     violation(fmt::format("bind message has {} result formats but query has {} columns",
                           bind.result_formats.binary.size(), prepared->fields->size()));
   }
   size_t bytes = 0;
   for (const RawValue& value : bind.parameters) bytes += sizeof value + value.value_or("").size();
   portals_.add(std::string(bind.portal),
-               {prepared, parameters_in(bind, parameter_types(prepared)), bind.result_formats},
-               bytes);
+               {prepared, parameters_in(bind, prepared->parameters), bind.result_formats}, bytes);
   channel_.reply().signal(Signal::kBindComplete);
 }
 
 void Conversation::handle(const Describe& describe) {
   if (describe.target == Target::kPortal) {
-    const Portal& portal = portals_.at(describe.name);
-    return describe_rows(portal.prepared, portal.formats);
+    const Portal& portal = portal_named(describe.name);
+    return describe_rows(*portal.prepared, portal.formats);
   }
-  const SharedPrepared& prepared = statements_.at(describe.name);
-  channel_.reply().parameter_description(parameter_types(prepared));
+  const Prepared& prepared = *statements_.at(describe.name);
+  if (prepared.fields) session_.check_not_failed();
+  channel_.reply().parameter_description(prepared.parameters);
   describe_rows(prepared, {});
 }
 
 void Conversation::handle(const Execute& execute) {
-  Portal& portal = portals_.at(execute.portal);
-  const uint64_t max_rows = execute.max_rows > 0 ? execute.max_rows : UINT64_MAX;
-  if (!portal.prepared) return channel_.reply().signal(Signal::kEmptyQuery);
-  if (!portal.tag) {
-    start(portal, max_rows);
-  } else if (portal.prepared->fields) {
-    resume(portal, max_rows);
-  } else {
+  Portal& portal = portal_named(execute.portal);
+  if (!portal.prepared->statement.source) return channel_.reply().signal(Signal::kEmptyQuery);
+  if (portal.tag && !portal.prepared->fields)
     throw Error(state::kWrongState, "portal " + in_quotes(execute.portal) + " cannot be run");
-  }
-  if (portal.surplus.empty()) return channel_.reply().command_complete(*portal.tag);
-  channel_.reply().signal(Signal::kPortalSuspended);
+
+  const uint64_t max_rows = execute.max_rows > 0 ? execute.max_rows : UINT64_MAX;
+  const uint64_t rows = portal.tag ? resume(portal, max_rows) : start(portal, max_rows);
+  // Even if no row is left, as in PostgreSQL, which does not look ahead.
+  if (rows >= max_rows) return channel_.reply().signal(Signal::kPortalSuspended);
+  channel_.reply().command_complete(*portal.tag);
 }
 
 void Conversation::handle(const Close& close) {
@@ -168,14 +158,20 @@ void Conversation::handle(const Close& close) {
   channel_.reply().signal(Signal::kCloseComplete);
 }
 
-void Conversation::describe_rows(const SharedPrepared& prepared, const Formats& formats) {
-  if (!prepared || !prepared->fields) return channel_.reply().signal(Signal::kNoData);
-  channel_.reply().row_description(*prepared->fields, formats);
+// An error closes the transaction's portals, and is then the reason why one is missing.
+Conversation::Portal& Conversation::portal_named(Bytes name) {
+  if (!portals_.contains(name)) session_.check_not_failed();
+  return portals_.at(name);
+}
+
+void Conversation::describe_rows(const Prepared& prepared, const Formats& formats) {
+  if (!prepared.fields) return channel_.reply().signal(Signal::kNoData);
+  channel_.reply().row_description(*prepared.fields, formats);
 }
 
 // A statement can be retried only if it is known to end its transaction. Waiting to see costs the
 // client nothing, since it may expect no answer before it has sent a Sync or a Flush.
-void Conversation::start(Portal& portal, uint64_t max_rows) {
+uint64_t Conversation::start(Portal& portal, uint64_t max_rows) {
   const bool last = channel_.next_type() == RequestType::kSync;
   size_t room = kMaxSuspendedBytes;
   for (const auto& [name, other] : portals_) room -= std::min(room, other.item.surplus.bytes());
@@ -183,10 +179,11 @@ void Conversation::start(Portal& portal, uint64_t max_rows) {
   Responder responder(channel_, statements_, &fetch);
   portal.tag = session_.run(*portal.prepared, portal.parameters, responder, last);
   responder.finish();
+  return responder.rows_made();
 }
 
 // As in PostgreSQL, the tag then counts the rows of this Execute alone.
-void Conversation::resume(Portal& portal, uint64_t max_rows) {
+uint64_t Conversation::resume(Portal& portal, uint64_t max_rows) {
   uint64_t rows = 0;
   for (; rows < max_rows && !portal.surplus.empty(); ++rows) {
     channel_.reply().data_row(portal.surplus.pop(), *portal.prepared->fields, portal.formats);
@@ -195,6 +192,7 @@ void Conversation::resume(Portal& portal, uint64_t max_rows) {
   std::string& tag = *portal.tag;
   const size_t count_at = tag.find_last_not_of("0123456789") + 1;
   if (count_at < tag.size()) tag.replace(count_at, std::string::npos, std::to_string(rows));
+  return rows;
 }
 
 }  // namespace ikada::sql::wire

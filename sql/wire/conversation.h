@@ -22,7 +22,7 @@ class Conversation {
     Surplus surplus;
   };
 
-  void serve(RequestType type);
+  void serve();
   void ready();
 
   void handle(const Query& query);
@@ -41,9 +41,11 @@ class Conversation {
   static void handle(CopyDone) {}
   static void handle(const CopyFail&) {}
 
-  void describe_rows(const SharedPrepared& prepared, const Formats& formats);
-  void start(Portal& portal, uint64_t max_rows);
-  void resume(Portal& portal, uint64_t max_rows);
+  Portal& portal_named(Bytes name);
+  void describe_rows(const Prepared& prepared, const Formats& formats);
+  // These two return how many rows they have sent, or more if some are left.
+  uint64_t start(Portal& portal, uint64_t max_rows);
+  uint64_t resume(Portal& portal, uint64_t max_rows);
 
   Channel& channel_;
   Session& session_;

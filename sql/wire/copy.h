@@ -34,6 +34,7 @@ class CopyReader {
 
   std::optional<Row> next_textual();
   bool read_line();
+  void end_line(char first);
   Row split_line();
   RawValue take_text_cell(Bytes& line);
   RawValue take_csv_cell(Bytes& line);
@@ -44,6 +45,7 @@ class CopyReader {
   Source source_;
   Bytes piece_;
   bool ended_ = false;
+  bool lines_end_in_returns_ = false;
   uint64_t lines_ = 0;  // or binary rows, begun so far
   std::string line_;    // or as much of a binary row as has been read
   std::string cell_;

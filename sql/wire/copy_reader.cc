@@ -3,6 +3,7 @@
 #include <charconv>
 #include <utility>
 
+#include "sql/types/characters.h"
 #include "sql/types/formats.h"
 #include "sql/wire/copy.h"
 #include "sql/wire/copy_marks.h"
@@ -145,7 +146,7 @@ bool CopyReader::read_line() {
   line_.clear();
   while (const std::optional<char> c = take()) {
     if (!quoted && !escaped && (*c == '\n' || *c == '\r')) {
-      if (*c == '\r' && take() != '\n') bad_data("literal carriage return found in data");
+      end_line(*c);
       return true;
     }
     keep({&*c, 1});
@@ -162,6 +163,14 @@ bool CopyReader::read_line() {
   }
   if (quoted) bad_data("unterminated CSV quoted field");
   return !line_.empty();
+}
+
+// Lines may end in a carriage return alone if they all do.
+void CopyReader::end_line(char first) {
+  const bool alone = first == '\r' && !(has_more() && consume(piece_, "\n"));
+  if (lines_ == 1) lines_end_in_returns_ = alone;
+  if (alone == lines_end_in_returns_) return;
+  bad_data(alone ? "literal carriage return found in data" : "literal newline found in data");
 }
 
 Row CopyReader::split_line() {

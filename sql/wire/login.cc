@@ -1,5 +1,6 @@
 #include "sql/wire/login.h"
 
+#include "sql/types/formats.h"
 #include "sql/wire/role.h"
 
 namespace ikada::sql::wire {
@@ -13,19 +14,23 @@ void answer(Stream& stream, char verdict) {
   stream.flush();
 }
 
-// A client may ask for each kind of encryption once, in this order.
+// A client may ask for each kind of encryption once, until it has got one.
 Opening negotiate_encryption(Stream& stream, Channel& channel, const Tls* tls) {
-  Opening opening = parse_opening(channel.receive_opening());
-  if (std::holds_alternative<GssRequest>(opening)) {
-    answer(stream, kDeclined);
-    opening = parse_opening(channel.receive_opening());
+  bool asked_for_ssl = false;
+  bool asked_for_gss = false;
+  for (;;) {
+    Opening opening = parse_opening(channel.receive_opening());
+    const bool ssl = std::holds_alternative<SslRequest>(opening);
+    if (!ssl && !std::holds_alternative<GssRequest>(opening)) return opening;
+    if (std::exchange(ssl ? asked_for_ssl : asked_for_gss, true) || stream.encrypted())
+      return opening;
+
+    // Anyone on the path could have put it there, and it would pass as encrypted.
+    if (stream.has_unread()) violation("received unencrypted data after a request for encryption");
+    const bool accepted = ssl && tls != nullptr;
+    answer(stream, accepted ? kAccepted : kDeclined);
+    if (accepted) stream.start_tls(*tls);
   }
-  if (!std::holds_alternative<SslRequest>(opening)) return opening;
-  // Anyone on the path could have put it there, and it would pass as encrypted.
-  if (stream.has_unread()) violation("received unencrypted data after SSL request");
-  answer(stream, tls != nullptr ? kAccepted : kDeclined);
-  if (tls != nullptr) stream.start_tls(*tls);
-  return parse_opening(channel.receive_opening());
 }
 
 // Returns the user's name.
@@ -41,7 +46,7 @@ std::string read_startup(const Startup& startup, Login& login, Replies& reply) {
       const std::vector<Setting> weaker = parse_options(value);
       login.settings.insert(login.settings.begin(), weaker.begin(), weaker.end());
     } else if (name == "replication") {
-      if (value != "false" && value != "off" && value != "0")
+      if (value == "database" || is_true(from_text(value, Type::kBool)))
         unsupported("a replication connection");
     } else if (name.starts_with("_pq_.")) {
       extensions.push_back(name);

@@ -117,6 +117,7 @@ void Replies::report(char type, Bytes severity, const Error& error) {
   message.int8('C').text(error.code).int8('M').text(error.what());
   if (!error.detail.empty()) message.int8('D').text(error.detail);
   if (error.position > 0) message.int8('P').text(std::to_string(error.position));
+  if (!error.routine.empty()) message.int8('R').text(error.routine);
   message.int8(0);
 }
 

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/assert.h"
+#include "sql/types/characters.h"
 
 namespace ikada::sql::wire {
 namespace {
@@ -34,18 +35,26 @@ auto list_of(Reader& in, Read read) {
   return items;
 }
 
+// Text that an error may quote back to the client.
+Bytes name_in(Reader& in) {
+  const Bytes name = in.text();
+  check_utf8(name);
+  return name;
+}
+
 Formats formats_in(Reader& in) {
   Formats formats;
   for (auto left = in.integer<uint16_t>(); left > 0 && in.ok(); --left) {
     const auto code = in.integer<int16_t>();
-    if (code != 0 && code != 1) violation(fmt::format("unsupported format code: {}", code));
+    if (code != 0 && code != 1)
+      throw Error(state::kBadParameterValue, fmt::format("unsupported format code: {}", code));
     formats.binary.push_back(code == 1);
   }
   return formats;
 }
 
 Bind parse_bind(Reader& in) {
-  Bind bind = whole(in, Bind{in.text(), in.text(), formats_in(in),
+  Bind bind = whole(in, Bind{name_in(in), name_in(in), formats_in(in),
                              list_of(in, [&] { return in.raw_value(); }), formats_in(in)});
   if (!bind.parameter_formats.fits(bind.parameters.size())) {
     violation(fmt::format("bind message has {} parameter formats but {} parameters",
@@ -56,7 +65,7 @@ Bind parse_bind(Reader& in) {
 
 template <class Message>
 Message parse_targeted(Reader& in) {
-  const Message message{Target{in.integer<char>()}, in.text()};
+  const Message message{Target{in.integer<char>()}, name_in(in)};
   if (message.target != Target::kStatement && message.target != Target::kPortal) {
     violation("the message names neither a statement nor a portal");
   }
@@ -134,14 +143,14 @@ Request parse_request(RequestType type, Bytes body) {
       return whole(in, Query{in.text()});
     case kParse:
       return whole(
-          in, Parse{in.text(), in.text(), list_of(in, [&] { return in.integer<uint32_t>(); })});
+          in, Parse{name_in(in), in.text(), list_of(in, [&] { return in.integer<uint32_t>(); })});
     case kBind:
       return parse_bind(in);
     case kDescribe:
       return parse_targeted<Describe>(in);
     case kExecute:
       return whole(in,
-                   Execute{in.text(), static_cast<uint32_t>(std::max(in.integer<int32_t>(), 0))});
+                   Execute{name_in(in), static_cast<uint32_t>(std::max(in.integer<int32_t>(), 0))});
     case kClose:
       return parse_targeted<Close>(in);
     case kSync:
@@ -155,7 +164,7 @@ Request parse_request(RequestType type, Bytes body) {
     case kCopyDone:
       return whole(in, CopyDone{});
     case kCopyFail:
-      return whole(in, CopyFail{in.text()});
+      return whole(in, CopyFail{name_in(in)});
     default:
       return Terminate{};
   }

@@ -46,7 +46,7 @@ void Responder::send_row(const Row& row) {
     send_copy_data(copy_out_->row(row));
   } else if (fetch_ == nullptr) {
     channel_.reply().data_row(row, fields_, {});
-  } else if (rows_sent_++ < fetch_->max_rows) {
+  } else if (rows_made_++ < fetch_->max_rows) {
     channel_.reply().data_row(row, fields_, fetch_->formats);
   } else {
     fetch_->surplus.push(row, fetch_->room);
@@ -66,7 +66,7 @@ void Responder::notify(Severity severity, const Error& notice) {
 }
 
 void Responder::deallocate(std::optional<std::string_view> name) {
-  if (!name) return statements_.clear();
+  if (!name) return statements_.remove_named();
   statements_.at(*name);  // unlike a Close message, it is an error if there is none
   statements_.remove(*name);
 }
@@ -84,7 +84,8 @@ std::optional<Bytes> Responder::receive_copy_data() {
   }
   // A driver sends these after an Execute, before it knows that the statement is a COPY.
   if (std::holds_alternative<Sync>(request) || std::holds_alternative<Flush>(request)) return "";
-  violation("unexpected message during COPY from stdin");
+  // The client would wait in vain for that message's own answer.
+  channel_.dismiss("unexpected message during COPY from stdin");
 }
 
 }  // namespace ikada::sql::wire

@@ -8,7 +8,6 @@
 
 namespace ikada::sql::wire {
 
-// Null for a text that holds no statement.
 using SharedPrepared = std::shared_ptr<const Prepared>;
 
 // The rows that a statement made past the limit of the Execute that ran it.
@@ -44,6 +43,8 @@ class Responder final : public Peer {
   // After the statement has succeeded.
   void finish();
 
+  uint64_t rows_made() const { return rows_made_; }  // for a fetch
+
   void begin_rows(const Fields& fields) override;
   void begin_copy_out(const Fields& fields, const CopyFormat& format) override;
   void send_row(const Row& row) override;
@@ -60,7 +61,7 @@ class Responder final : public Peer {
   Shelf<SharedPrepared>& statements_;
   const Fetch* fetch_;
   Fields fields_;
-  uint64_t rows_sent_ = 0;
+  uint64_t rows_made_ = 0;
   std::optional<CopyReader> copy_in_;
   std::optional<CopyWriter> copy_out_;
 };

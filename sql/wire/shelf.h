@@ -44,6 +44,8 @@ class Shelf {
     items_.insert_or_assign(std::move(name), Shelved{std::move(item), counted});
   }
 
+  bool contains(Bytes name) const { return items_.contains(name); }
+
   T& at(Bytes name) {
     const auto found = items_.find(name);
     if (found == items_.end()) throw Error(kind_.missing, describe(name) + " does not exist");
@@ -56,9 +58,14 @@ class Shelf {
     bytes_ -= found->second.bytes;
     items_.erase(found);
   }
-  void clear() {
-    items_.clear();
+  void remove_named() {
+    items_.erase(items_.upper_bound(""), items_.end());
     bytes_ = 0;
+  }
+
+  void clear() {
+    remove_named();
+    remove("");
   }
 
   auto begin() const { return items_.begin(); }

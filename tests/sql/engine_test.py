@@ -1,5 +1,7 @@
 """What PostgreSQL cannot be the judge of: plans, refusals, limits, loads and psql's listings."""
 
+from datetime import timedelta
+
 from cluster import wait_for
 from sql_cluster import SharedClusterTest, SqlTest
 
@@ -113,11 +115,11 @@ class StatementTest(SharedClusterTest):
     def test_the_current_time_is_in_the_sessions_zone(self):
         self.connection.execute("ALTER TABLE b ADD COLUMN at timestamp DEFAULT CURRENT_TIMESTAMP")
         self.assertEqual(self.column("INSERT INTO b DEFAULT VALUES RETURNING at = now()"), [True])
-        self.connection.execute("SET TIME ZONE 'utc'")
-        self.assertEqual(self.column("SELECT now() > '2020-01-01'"), [True])
-        self.connection.execute("SET TimeZone = '../zone'")
-        with self.fails_with("0A000", "time zone"):
-            self.connection.execute("SELECT now()")
+        with self.connection.transaction():
+            [in_utc] = self.column("SELECT now()")
+            for zone, hours in ("'asia/tokyo'", 9), ("-3.5", -3.5), ("'GMT-02:00'", 2):
+                self.connection.execute(f"SET LOCAL TIME ZONE {zone}")
+                self.assertEqual(self.column("SELECT now()"), [in_utc + timedelta(hours=hours)])
 
     def test_nesting_is_limited(self):
         for shape in (lambda n: "1" + " + 1" * n, lambda n: "NOT " * n + "true",

@@ -1,3 +1,3 @@
-foreach(name clients copy protocol server tls)
+foreach(name clients copy exchanges protocol server tls)
   sql_test(${name})
 endforeach()

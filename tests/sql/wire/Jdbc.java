@@ -84,6 +84,13 @@ public class Jdbc {
     check(number(db, "SELECT count(*) FROM java_rows"), 301L);
   }
 
+  static void changedTable(Connection db) throws SQLException {
+    PreparedStatement select = db.prepareStatement("SELECT * FROM java_rows WHERE n = 1");
+    for (int n = 0; n < 10; ++n) select.executeQuery();
+    db.createStatement().execute("ALTER TABLE java_rows ADD COLUMN added int");
+    check(select.executeQuery().getMetaData().getColumnCount(), 3);
+  }
+
   static void timeout(Connection db) throws SQLException {
     Statement endless = db.createStatement();
     endless.setQueryTimeout(1);
@@ -97,6 +104,7 @@ public class Jdbc {
     try (Connection db = DriverManager.getConnection(arguments[0], arguments[1], arguments[2])) {
       types(db);
       transactions(db);
+      changedTable(db);
       timeout(db);
     }
     System.out.println("passed");

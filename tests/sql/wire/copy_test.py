@@ -82,6 +82,9 @@ class Copy(SharedClusterTest):
                          [("a", 1), ("b", 2)])
         self.assertEqual(self.load(b"\xef\xbb\xbfa\t1\r\n\nb\t2"), [("a", 1), ("b", 2)])
 
+    def test_lines_may_all_end_in_a_carriage_return(self):
+        self.assertEqual(self.load(b"a\t1\rb\t2\r", "ENCODING 'UTF-8'", 1), [("a", 1), ("b", 2)])
+
     def test_bad_data_names_its_row_and_loads_nothing(self):
         text, as_csv, binary = "FORMAT text", "FORMAT csv", "FORMAT binary"
         row = struct.pack("!h", 2) + sized(b"a") + sized(bytes(4))
@@ -89,7 +92,8 @@ class Copy(SharedClusterTest):
                 (b"a\t1\nb\n", text, "22P04", '(?s)missing data for column "n".*row 2'),
                 (b"a\t1\nb\t2\t3\n", text, "22P04", "extra data"),
                 (b"a\t1\nb\tx\n", text, "22P02", "row 2"),
-                (b"a\rb\t1\n", text, "22P04", "carriage return"),
+                (b"a\t1\nb\rc\t2\n", text, "22P04", "carriage return"),
+                (b"a\t1\rb\t2\n", text, "22P04", "newline"),
                 (b"a\\.b\t1\n", text, "22P04", "marker corrupt"),
                 (b"\\377\t1\n", text, "22021", ""), (b"\\0\t1\n", text, "22021", ""),
                 (b'a,1\n"b,2\n', as_csv, "22P04", "unterminated"),
@@ -112,3 +116,7 @@ class Copy(SharedClusterTest):
                          ["1", "2", "G", "C COPY 1", "Z I"])
         self.assertEqual(client.ask(query("COPY t TO STDOUT")), ["H", "d", "c", "C COPY 1", "Z I"])
         self.assertEqual(client.bodies["d"], b"b\t2\n")
+
+    def test_a_query_in_the_middle_of_the_data_ends_the_connection(self):
+        self.assertEqual(session(self).ask(query("COPY t FROM STDIN"), query("SELECT 1")),
+                         ["G", "E 08P01", "closed"])

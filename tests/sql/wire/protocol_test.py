@@ -6,14 +6,10 @@ import socket
 import struct
 
 from raw_client import (FLUSH, GSS_REQUEST, SSL_REQUEST, SYNC, RawClient, bind, close, counted,
-                        describe, execute, message, parse, query, session, startup, texts)
+                        describe, execute, message, parse, query, run, session, startup, texts)
 from sql_cluster import SharedClusterTest
 
 ENDLESS = "SELECT count(*) FROM " + ", ".join(f"digits d{n}" for n in range(14))
-
-
-def run(text, *values):
-    return parse(text) + bind(*values) + execute()
 
 
 class Protocol(SharedClusterTest):
@@ -49,6 +45,7 @@ class Protocol(SharedClusterTest):
                                  ({"replication": "database"}, "0A000")]:
             self.assertEqual(self.stranger().ask(startup(**parameters)), [f"E {code}", "closed"])
         self.assertEqual(self.stranger().log_in(database="none")[-2:], ["E 3D000", "closed"])
+        self.assertEqual(self.stranger().log_in(TimeZone="none")[-2:], ["E 22023", "closed"])
 
     def test_other_versions_are_negotiated_or_refused(self):
         client = self.stranger()
@@ -57,11 +54,12 @@ class Protocol(SharedClusterTest):
         self.assertEqual(self.stranger().ask(startup((2, 0))), ["E 0A000", "closed"])
 
     def test_encryption_is_declined_once_and_the_login_goes_on(self):
-        client = self.stranger()
-        for request in GSS_REQUEST, SSL_REQUEST:
-            client.send(request)
-            self.assertEqual(client.read(1), b"N")
-        self.assertEqual(client.log_in()[-1], "Z I")
+        for requests in (GSS_REQUEST, SSL_REQUEST), (SSL_REQUEST, GSS_REQUEST):
+            client = self.stranger()
+            for request in requests:
+                client.send(request)
+                self.assertEqual(client.read(1), b"N")
+            self.assertEqual(client.log_in()[-1], "Z I")
 
     def test_nothing_runs_before_the_password(self):
         client = self.stranger()
@@ -140,7 +138,7 @@ class Protocol(SharedClusterTest):
                           (bind(b"1", statement="s", formats=[1]), "22P03"),
                           (bind(b"1", statement="s", formats=[0, 0]), "08P01"),
                           (bind(b"1", statement="s", results=[0, 0, 0]), "08P01"),
-                          (bind(b"1", statement="s", results=[2]), "08P01"),
+                          (bind(b"1", statement="s", results=[2]), "22023"),
                           (parse("SELECT $1", oids=[3802]), "0A000"),
                           (parse("SELECT 1; SELECT 2"), "42601"),
                           (message("P", b"\0SELECT '\xff'\0\0\0"), "22021"),

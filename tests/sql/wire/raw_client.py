@@ -52,6 +52,10 @@ def execute(portal="", rows=0):
     return message("E", texts(portal) + struct.pack("!i", rows))
 
 
+def run(text, *values):
+    return parse(text) + bind(*values) + execute()
+
+
 def describe(target, name=""):
     return message("D", texts(target + name))
 
@@ -82,9 +86,15 @@ def _summary(kind, body):
 
 class RawClient:
     def __init__(self, url):
+        """Without a scheme, `url` is the path of a Unix socket."""
         self._url = urlsplit(url)
-        self.socket = socket.create_connection((self._url.hostname, self._url.port), PATIENCE_S)
-        self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        if self._url.scheme:
+            self.socket = socket.create_connection((self._url.hostname, self._url.port))
+            self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        else:
+            self.socket = socket.socket(socket.AF_UNIX)
+            self.socket.connect(url)
+        self.socket.settimeout(PATIENCE_S)
         self.bodies = {}  # the latest of each type
 
     def __enter__(self):
