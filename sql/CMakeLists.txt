@@ -3,12 +3,14 @@ find_library(PG_QUERY_LIBRARY pg_query REQUIRED)
 find_path(PROTOBUF_C_INCLUDE_DIR protobuf-c/protobuf-c.h REQUIRED)
 
 set(sources
+  limits.cc
   types/binary_format.cc types/casts.cc types/characters.cc types/encoding.cc types/numeric.cc
   types/text_format.cc types/time_zone.cc types/timestamp.cc types/type.cc types/value.cc
-  functions/aggregates.cc functions/numbers.cc functions/strings.cc
+  functions/aggregates.cc functions/like.cc functions/numbers.cc functions/strings.cc
   store/collector.cc store/loads.cc store/reader.cc store/store.cc store/transaction.cc
   catalog/catalog.cc catalog/databases.cc
-  parser/literals.cc parser/parser.cc parser/tree.cc
+  parser/aside.cc parser/complexity.cc parser/literals.cc parser/parser.cc parser/tokens.cc
+  parser/tree.cc
   binder/binder.cc binder/calls.cc binder/expressions.cc binder/from.cc binder/headings.cc
   binder/modifications.cc binder/operators.cc binder/scope.cc binder/select.cc binder/type_names.cc
   binder/typing.cc
@@ -17,7 +19,8 @@ set(sources
   executor/table.cc
   commands/copy.cc commands/definitions.cc commands/dispatch.cc commands/inquiries.cc
   commands/listings.cc commands/table_editor.cc commands/upkeep.cc
-  session/engine.cc session/runner.cc session/session.cc session/settings.cc)
+  session/engine.cc session/runner.cc session/session.cc session/settings.cc
+  session/statement_cache.cc)
 
 # The files are small beside the headers that they share, so they are compiled in groups. The second
 # target is never built: it gives clang-tidy and editors a command for each file.
@@ -28,8 +31,8 @@ add_library(ikada_sql_by_file OBJECT EXCLUDE_FROM_ALL ${sources})
 foreach(target ikada_sql ikada_sql_by_file)
   target_include_directories(${target} SYSTEM PRIVATE ${PROTOBUF_C_INCLUDE_DIR})
   target_link_libraries(${target} PUBLIC ikada_client
-                        PRIVATE ${PG_QUERY_LIBRARY} absl::cleanup absl::function_ref absl::time
-                                Boost::headers fmt::fmt)
+                        PRIVATE ${PG_QUERY_LIBRARY} absl::btree absl::cleanup absl::flat_hash_map
+                                absl::function_ref absl::inlined_vector absl::time Boost::headers fmt::fmt)
 endforeach()
 
 add_subdirectory(wire)

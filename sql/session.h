@@ -19,6 +19,7 @@ struct Prepared {
   Statement statement;
   std::vector<Type> parameters;  // none is kUnknown
   std::optional<Fields> fields;  // nothing unless it calls Peer::begin_rows()
+  size_t bytes = 0;              // about how much memory it holds
 };
 
 struct Setting {

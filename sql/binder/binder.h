@@ -3,6 +3,7 @@
 // Turns parse trees into BoundStatements, by PostgreSQL's rules for names and types.
 
 #include "sql/binder/statement.h"
+#include "sql/limits.h"
 #include "sql/parser/tree.h"
 
 namespace ikada::sql {
@@ -30,6 +31,5 @@ RelationPtr find_table(Catalog& catalog, const PgQuery__RangeVar* name);
 uint16_t find_column(const Table& table, std::string_view name);
 
 [[noreturn]] void duplicate_column(std::string_view name);
-void check_width(size_t count, std::string_view what = "columns");
 
 }  // namespace ikada::sql

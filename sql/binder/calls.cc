@@ -65,7 +65,7 @@ Expr bind_aggregate(AggregateKind kind, std::string_view name, const PgQuery__Fu
         other.input == aggregate.input)
       return {SlotRef{other.slot}, type};
   }
-  check_width(query.aggregates.size() + 1, "aggregates in a query");
+  limit_width(query.aggregates.size() + 1, "aggregates in a query");
   aggregate.slot = scope.binding.new_slots(1).front();
   return {SlotRef{query.aggregates.emplace_back(std::move(aggregate)).slot}, type};
 }

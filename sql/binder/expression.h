@@ -50,7 +50,7 @@ enum class Form : uint8_t {
   kNot,
   kIsNull,
   kNotDistinct,
-  kIn,    // the operand, then the list
+  kIn,    // the operand, then the list, which reads no slot
   kCase,  // a condition and a result for each branch, then the result for none
   kCoalesce,
   kGreatest,

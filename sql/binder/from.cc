@@ -3,6 +3,7 @@
 
 #include "sql/binder/clauses.h"
 #include "sql/binder/typing.h"
+#include "sql/catalog/catalog.h"
 #include "sql/limits.h"
 #include "sql/parser/parser.h"
 
@@ -23,9 +24,7 @@ void move_onto(std::vector<T>& to, std::vector<T>& from) {
 void cross_join(From& left, From& right) {
   move_onto(left.items, right.items);
   move_onto(left.conditions, right.conditions);
-  if (left.items.size() > kMaxJoinedTables)
-    throw Error(state::kTooComplex,
-                "a query can join at most " + std::to_string(kMaxJoinedTables) + " tables");
+  limit_count(left.items.size(), kMaxJoinedTables, "tables in one join", state::kTooComplex);
 }
 
 Names renamed(Names names, const PgQuery__Alias* node) {
@@ -106,7 +105,8 @@ class FromBinder {
   }
 
   QueryId bind_view(const View& view) {
-    const ParseTree tree(view.definition);
+    const ParseTree tree(view.definition, binding_.catalog.pacer());
+    binding_.count_bytes(tree.bytes());
     const View* const enclosing = std::exchange(binding_.view, &view);
     const QueryId id = bind_subquery(tree.statement(0).view_stmt->query, binding_, nullptr);
     binding_.view = enclosing;

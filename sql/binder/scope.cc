@@ -2,8 +2,8 @@
 
 #include <numeric>
 
+#include "sql/catalog/catalog.h"
 #include "sql/limits.h"
-#include "sql/parser/parser.h"
 
 namespace ikada::sql {
 namespace {
@@ -47,19 +47,20 @@ const NamedColumn* find_in(const Names& names, std::string_view table, std::stri
 
 // Each can add a level to the executor's stack. Views that name each other twice multiply them.
 void Binding::count_source() {
-  static_assert(kMaxSources == 1000);
-  if (++sources > kMaxSources)
-    throw Error(state::kTooComplex,
-                "the statement is past the limit of 1,000 tables and subqueries");
+  limit_count(++sources, kMaxSources, "tables and subqueries", state::kTooComplex);
+  catalog.pacer().breathe();
+}
+
+void Binding::count_bytes(size_t bytes) {
+  statement.bytes += bytes;
+  limit_bytes(statement.bytes, kMaxQueryBytes, "the statement's plan", state::kOutOfMemory);
+  catalog.pacer().breathe();
 }
 
 // A constant may be far larger than its text, as 1e99999 is, and some are copied for each use.
 Expr Binding::counted(Expr expr) {
-  if (const auto* constant = expr.as<Constant>())
-    constant_bytes += footprint(constant->value) - sizeof(Value);
-  static_assert(kMaxQueryBytes == 256 * kMiB);
-  if (constant_bytes > kMaxQueryBytes)
-    throw Error(state::kOutOfMemory, "the statement's constants are past the limit of 256 MiB");
+  const auto* constant = expr.as<Constant>();
+  count_bytes(constant != nullptr ? footprint(constant->value) - sizeof(Value) : 0);
   return expr;
 }
 
@@ -70,6 +71,7 @@ QueryId Binding::new_query() {
 }
 
 std::vector<Slot> Binding::new_slots(size_t count) {
+  count_bytes(count * sizeof(Value));
   std::vector<Slot> slots(count);
   std::iota(slots.begin(), slots.end(), statement.slot_is_read.size());
   statement.slot_is_read.resize(statement.slot_is_read.size() + count);
@@ -77,7 +79,8 @@ std::vector<Slot> Binding::new_slots(size_t count) {
 }
 
 Deeper::Deeper(Binding& binding) : binding_(binding) {
-  if (binding.depth > kMaxNesting) too_deep();
+  limit_nesting(binding.depth);
+  binding.count_bytes(sizeof(Expr));
   ++binding.depth;
 }
 
@@ -130,6 +133,7 @@ std::optional<std::vector<NamedColumn>> Scope::expand_star(const Node* node) con
     if (is_in(column, table))
       columns.push_back({column.table, column.name, use(column.value, owner)});
   }
+  binding.count_bytes(columns.size() * sizeof(NamedColumn));
   return columns;
 }
 

@@ -11,16 +11,16 @@ struct Binding {
   const View* view = nullptr;  // the one whose definition is being bound
   size_t depth = 0;
   size_t sources = 0;
-  size_t constant_bytes = 0;
 
   void count_source();
+  void count_bytes(size_t bytes);
   Expr counted(Expr expr);
   QueryId new_query();
   std::vector<Slot> new_slots(size_t count);
   Query& query(QueryId id) { return statement.queries[id]; }
 };
 
-// Counts one level of nesting for as long as it lives.
+// Counts one node of the statement, and one level of nesting for as long as it lives.
 class Deeper {
  public:
   explicit Deeper(Binding& binding);

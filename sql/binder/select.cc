@@ -1,5 +1,6 @@
 #include "sql/binder/clauses.h"
 #include "sql/binder/typing.h"
+#include "sql/catalog/catalog.h"
 #include "sql/limits.h"
 
 namespace ikada::sql {
@@ -98,6 +99,7 @@ bool is_fixed_in_group(const Query& query, Slot slot) {
 }
 
 void check_grouped(const Expr& expr, const Scope& scope) {
+  scope.binding.catalog.pacer().breathe();
   if (std::ranges::count(scope.query.group_by, expr) > 0) return;
   for (const Expr& arg : expr.args) check_grouped(arg, scope);
   if (expr.as<SlotRef>() == nullptr || is_fixed_in_group(scope.query, expr.as<SlotRef>()->slot))
@@ -154,8 +156,8 @@ void bind_clauses(const PgQuery__SelectStmt& select, const Scope& scope) {
     unsupported("DISTINCT ON");
   if (select.limit_option == PG_QUERY__LIMIT_OPTION__LIMIT_OPTION_WITH_TIES)
     unsupported("WITH TIES");
-  check_width(select.n_sort_clause, "items of ORDER BY");
-  check_width(select.n_group_clause, "items of GROUP BY");
+  limit_width(select.n_sort_clause, "items of ORDER BY");
+  limit_width(select.n_group_clause, "items of GROUP BY");
   bind_targets({select.target_list, select.n_target_list}, scope, query.outputs, query.names);
   bind_conjuncts(select.where_clause, scope.in("WHERE"), query.from.conditions);
   if (select.having_clause != nullptr)
@@ -209,7 +211,7 @@ void bind_targets(Nodes targets, const Scope& scope, Exprs& values,
       values.push_back(bind_expression(target.val, scope));
       names.push_back(*target.name != '\0' ? target.name : heading_for(target.val));
     }
-    check_width(values.size());
+    limit_width(values.size());
   }
 }
 
@@ -219,7 +221,7 @@ std::vector<Nodes> rows_of(const PgQuery__SelectStmt& values) {
     if (rows.emplace_back(items_in(row)).size() != rows.front().size())
       throw Error(state::kSyntax, "VALUES lists must all be the same length");
   }
-  check_width(rows.front().size());
+  limit_width(rows.front().size());
   return rows;
 }
 
@@ -227,12 +229,6 @@ std::vector<SizedType> output_types(const Query& query) {
   std::vector<SizedType> types(query.names.size());
   for (size_t i = 0; i < types.size(); ++i) types[i] = query.outputs[i].type;
   return types;
-}
-
-void check_width(size_t count, std::string_view what) {
-  static_assert(kMaxColumns == 1600);
-  if (count > kMaxColumns)
-    throw Error(state::kTooManyColumns, "there can be at most 1,600 " + std::string(what));
 }
 
 }  // namespace ikada::sql

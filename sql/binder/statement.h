@@ -107,6 +107,7 @@ struct BoundStatement {
   std::vector<Type> parameters;
   std::vector<bool> slot_is_read;
   std::vector<RelationPtr> relations;  // once for each mention, in views too
+  size_t bytes = 0;                    // about how much memory it takes
 };
 
 }  // namespace ikada::sql

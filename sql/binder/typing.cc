@@ -67,7 +67,8 @@ std::string signature(std::string_view name, const Exprs& arguments) {
 }
 
 Expr apply(Binding& binding, const Function& function, Exprs arguments) {
-  if (function.call == nullptr) unsupported(signature(function.name, arguments));
+  if (function.call == nullptr && function.call_with_pauses == nullptr)
+    unsupported(signature(function.name, arguments));
   for (size_t i = 0; i < arguments.size(); ++i)
     arguments[i] = convert(binding, std::move(arguments[i]), {function.parameters[i]});
   return {&function, {function.result}, std::move(arguments)};

@@ -1,6 +1,7 @@
 #include "sql/catalog/catalog.h"
 
 #include "base/codec.h"
+#include "sql/limits.h"
 
 namespace ikada::sql {
 
@@ -67,7 +68,9 @@ void Catalog::put(Relation relation) {
 
 void Catalog::change(const std::string& name, RelationPtr relation) {
   const Keys& keys = transaction_.keys();
-  transaction_.set(keys.name(name), relation ? Content(encode(*relation)) : std::nullopt);
+  Content definition = relation ? Content(encode(*relation)) : std::nullopt;
+  if (definition) limit_bytes(definition->size(), kMaxValueBytes, "the definition");
+  transaction_.set(keys.name(name), std::move(definition));
   transaction_.set(keys.schema(), std::string(kAlive));
   changes_[name] = std::move(relation);
 }

@@ -42,6 +42,8 @@ class Catalog {
   void put(Relation relation);
   void erase(const std::string& name) { change(name, nullptr); }
 
+  Pacer& pacer() const { return transaction_.store().pacer(); }
+
  private:
   const CatalogImage& image();
   void load_image();

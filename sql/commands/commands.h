@@ -30,11 +30,12 @@ struct Source {
   size_t index = 0;
   std::optional<Inquiry> inquiry;
 
-  // The last that was made, and the parameter types that it was made for.
+  // The last that was made, unless it was large, and the parameter types that it was made for.
   std::shared_ptr<const Plan> plan;
   std::vector<Type> declared;
 
   const Node& node() const { return tree->statement(index); }
+  size_t bytes() const { return tree->bytes() + (plan ? plan->statement.bytes : 0); }
 };
 
 struct Description {

@@ -118,7 +118,8 @@ std::string copy(const PgQuery__CopyStmt* node, std::string_view text, Context& 
   const Plan plan(copy.query != nullptr
                       ? bind_statement(*copy.query, text, context.catalog, {})
                       : (inward ? bind_copy_in : bind_copy_out)(
-                            copy.relation, {copy.attlist, copy.n_attlist}, context.catalog));
+                            copy.relation, {copy.attlist, copy.n_attlist}, context.catalog),
+                  context.catalog.pacer());
   return "COPY " + std::to_string((inward ? copy_in : copy_out)(plan, format, context));
 }
 

@@ -93,7 +93,7 @@ class Elements {
       throw Error(state::kSyntax,
                   "multiple default values specified for column " + in_quotes(column.name));
     const Expr expr = bind_default(node, column, context_.catalog);
-    const Plan nothing{BoundStatement{}};
+    const Plan nothing({}, context_.catalog.pacer());
     const Row no_parameters;
     Execution execution(nothing, context_.transaction, no_parameters, context_.ambient);
     column.value_in_older_rows = encode_value(evaluate(expr, execution));

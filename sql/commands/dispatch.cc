@@ -6,6 +6,9 @@
 namespace ikada::sql {
 namespace {
 
+// A short text can make a large plan, through a wide table, a view or a number such as 1e99999.
+constexpr size_t kMaxKeptPlanBytesBeyondTree = 256 * kKiB;
+
 const Fields kExplainFields{{"QUERY PLAN", {Type::kText}}};
 
 bool is_modification(const Node& node) {
@@ -41,10 +44,13 @@ std::shared_ptr<const Plan> plan_for(Source& source, std::span<const Type> decla
                                std::ranges::equal(declared, cached->statement.parameters));
   if (fits && is_current(*cached, catalog)) return cached;
   const std::vector<Type> types(declared.begin(), declared.end());
-  source.plan = std::make_shared<Plan>(
-      bind_statement(planned_part(source), source.tree->text(), catalog, types));
-  source.declared = types;
-  return source.plan;
+  auto plan = std::make_shared<const Plan>(
+      bind_statement(planned_part(source), source.tree->text(), catalog, types), catalog.pacer());
+  if (plan->statement.bytes <= source.tree->bytes() + kMaxKeptPlanBytesBeyondTree) {
+    source.plan = plan;
+    source.declared = types;
+  }
+  return plan;
 }
 
 std::string run_plan(const Plan& plan, const Row& parameters, Context& context) {

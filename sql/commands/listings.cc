@@ -1,6 +1,7 @@
 #include "sql/commands/listings.h"
 
 #include "sql/catalog/databases.h"
+#include "sql/functions/like.h"
 #include "sql/types/characters.h"
 #include "sql/types/formats.h"
 
@@ -46,7 +47,8 @@ std::vector<RelationPtr> matching(const RelationFilter& filter, Context& context
   std::vector<RelationPtr> relations = context.catalog.all();
   std::erase_if(relations, [&](const RelationPtr& relation) {
     return filter.kinds.find(kind_letter(*relation)) == std::string::npos ||
-           !matches_like(relation->name, filter.name) || !matches_like(kSchema, filter.schema);
+           !matches_like(relation->name, filter.name, context.catalog.pacer()) ||
+           !matches_like(kSchema, filter.schema, context.catalog.pacer());
   });
   return relations;
 }

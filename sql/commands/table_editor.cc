@@ -6,8 +6,6 @@
 namespace ikada::sql {
 namespace {
 
-constexpr size_t kMaxIndexColumns = 32;
-
 std::string fitted(std::string stem, const std::string& suffix) {
   while (stem.size() + suffix.size() > kMaxNameBytes)
     stem.resize(first_characters(stem, count_characters(stem) - 1).size());
@@ -25,7 +23,7 @@ TableEditor::TableEditor(Context& context, const std::string& name)
 
 void TableEditor::add_column(Column column) {
   if (table().find_column(column.name)) duplicate_column(column.name);
-  check_width(table().columns.size() + 1);
+  limit_width(table().columns.size() + 1);
   if (column.default_kind == DefaultKind::kSerial) {
     if (!is_new_) unsupported("adding a serial column");
     column.sequence = context_.transaction.create_storage();
@@ -56,8 +54,7 @@ std::string TableEditor::name_for(IndexKind kind, std::span<const std::string> c
 void TableEditor::add_index(std::string name, IndexKind kind,
                             std::span<const std::string> columns) {
   Index index{name.empty() ? name_for(kind, columns) : std::move(name), kind};
-  if (columns.size() > kMaxIndexColumns)
-    throw Error(state::kTooManyColumns, "cannot use more than 32 columns in an index");
+  limit_count(columns.size(), kMaxIndexColumns, "columns in an index", state::kTooManyColumns);
   for (const std::string& column : columns) {
     index.columns.push_back(find_column(table(), column));
     if (index.is_constraint() && std::ranges::count(columns, column) > 1) duplicate_column(column);
@@ -99,12 +96,19 @@ void TableEditor::scan(const Table& table, BatchVisitor visit) {
   transaction.scan(
       span_of(KeyRange::with_prefix(prefix)), TableWriter::kBatchRows,
       [&](std::span<const KeyValue> page) {
-        std::vector<StoredRow> rows;
-        for (const KeyValue& stored : page) {
-          rows.push_back({stored.key.substr(prefix.size()), Row(table.columns.size())});
-          read_row(table, stored.value, rows.back().values);
+        // A row can be far larger than it is stored, by the columns that were added later.
+        while (!page.empty()) {
+          std::vector<StoredRow> rows;
+          for (size_t bytes = 0; !page.empty() && bytes < TableWriter::kBatchBytes;
+               page = page.subspan(1)) {
+            rows.push_back({page.front().key.substr(prefix.size()), Row(table.columns.size())});
+            read_row(table, page.front().value, rows.back().values);
+            bytes += footprint(rows.back().values);
+          }
+          visit(rows);
+          transaction.store().pacer().share();
         }
-        return visit(rows), true;
+        return true;
       });
 }
 

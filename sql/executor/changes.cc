@@ -7,8 +7,6 @@
 namespace ikada::sql {
 namespace {
 
-constexpr size_t kBatchBytes = 1 * kMiB;
-
 class Changes {
  public:
   Changes(Execution& execution, RowVisitor returned)
@@ -42,10 +40,13 @@ class Changes {
       const auto old_end = row.begin() + 1 + std::ssize(change_.relation->columns());
       old_rows_.push_back(
           {text_of(row[0]), Row(std::move_iterator(row.begin() + 1), std::move_iterator(old_end))});
-      row.erase(row.begin(), old_end);
+      row = Row(std::move_iterator(old_end), std::move_iterator(row.end()));
+      execution_.transaction.expect_writes(change_.relation->as<Table>()->storage,
+                                           old_rows_.size());
     }
     new_rows_.push_back(std::move(row));
-    if (streams_ && (new_rows_.size() == TableWriter::kBatchRows || batch_bytes_ >= kBatchBytes))
+    if (streams_ &&
+        (new_rows_.size() == TableWriter::kBatchRows || batch_bytes_ >= TableWriter::kBatchBytes))
       insert();
   }
 
@@ -63,6 +64,7 @@ class Changes {
   }
 
   void upsert(const Row& row, const OnConflict& clause) {
+    execution_.pacer.breathe();
     writer_.check_not_null(row);
     const std::optional<StoredRow> existing = writer_.find_conflict(row, clause.arbiters);
     if (!existing) return touch(writer_.insert({&row, 1}).front(), row);
@@ -101,6 +103,7 @@ class Changes {
   }
 
   void report(const Row& row) {
+    execution_.pacer.breathe();
     ++count_;
     if (change_.returning.empty()) return;
     load(row, change_.first_slot);
@@ -134,7 +137,7 @@ size_t run_copy_in(Execution& execution, absl::FunctionRef<bool()> fetch) {
   const auto ignore = [](Row&) { return true; };
   Changes changes(execution, ignore);
   while (fetch()) {
-    execution.transaction.store().breathe();
+    execution.pacer.breathe();
     changes.gather();
   }
   return changes.write();

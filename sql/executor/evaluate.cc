@@ -7,13 +7,14 @@ namespace ikada::sql {
 namespace {
 
 constexpr size_t kLargeValueBytes = 4 * kKiB;
+constexpr size_t kMaxItemsToTryInTurn = 16;
 
 // Large values count towards the statement's memory, and may have taken long to compute.
 Value evaluate_and_hold(const Expr& expr, Execution& execution, Reservation& memory) {
   Value value = evaluate(expr, execution);
   if (const size_t bytes = footprint(value); bytes >= kLargeValueBytes) {
     memory.add(bytes);
-    execution.transaction.store().share();
+    execution.pacer.share();
   }
   return value;
 }
@@ -44,6 +45,14 @@ Value holds_for_any(Comparison comparison, const Value& operand, const SubqueryR
   return found || !result.has_null ? Value(found) : Value();
 }
 
+void add_to(SubqueryResult& result, Value value, Reservation& memory) {
+  if (is_null(value)) {
+    result.has_null = true;
+  } else if (const auto [kept, added] = result.values.insert(std::move(value)); added) {
+    memory.add(footprint(*kept) - sizeof(Value));
+  }
+}
+
 SubqueryResult run_subquery(const Subquery& subquery, Execution& execution, Reservation& memory) {
   SubqueryResult result;
   size_t rows = 0;
@@ -56,14 +65,21 @@ SubqueryResult run_subquery(const Subquery& subquery, Execution& execution, Rese
                     "more than one row returned by a subquery used as an expression");
       memory.add(footprint(row[0]));
       result.value = std::move(row[0]);
-    } else if (is_null(row[0])) {
-      result.has_null = true;
-    } else if (result.values.insert(row[0]).second) {
-      memory.add(footprint(row[0]));
+    } else {
+      add_to(result, std::move(row[0]), memory);
     }
     return true;
   });
   if (subquery.kind == Subquery::Kind::kExists) result.value = rows > 0;
+  return result;
+}
+
+SubqueryResult gather_list(std::span<const Expr> items, Execution& execution) {
+  SubqueryResult result;
+  for (const Expr& item : items) {
+    execution.pacer.breathe();
+    add_to(result, evaluate(item, execution), execution.caches);
+  }
   return result;
 }
 
@@ -86,8 +102,9 @@ class Evaluator {
     std::array<Value, kMaxArguments> values;
     for (size_t i = 0; i < count(); ++i) values[i] = arg(i);
     const Arguments arguments(values.data(), count());
-    return std::ranges::any_of(arguments, is_null) ? Value()
-                                                   : function->call(arguments, function->result);
+    if (std::ranges::any_of(arguments, is_null)) return {};
+    return function->call != nullptr ? function->call(arguments, function->result)
+                                     : function->call_with_pauses(arguments, execution_.pacer);
   }
 
   Value operator()(Comparison comparison) const {
@@ -113,10 +130,7 @@ class Evaluator {
       Reservation memory(execution_.bytes_held);
       return answer(run_subquery(subquery, execution_, memory));
     }
-    auto& known = execution_.uncorrelated;
-    if (!known.contains(subquery.query))
-      known.emplace(subquery.query, run_subquery(subquery, execution_, execution_.caches));
-    return answer(known.at(subquery.query));
+    return answer(evaluate_once(expr_, execution_));
   }
 
   Value operator()(Form form) const {
@@ -179,6 +193,8 @@ class Evaluator {
   Value in_list() const {
     const Value operand = arg(0);
     if (is_null(operand)) return {};
+    if (count() > kMaxItemsToTryInTurn)
+      return holds_for_any(Comparison::kEqual, operand, evaluate_once(expr_, execution_));
     Value otherwise = false;
     for (size_t i = 1; i < count(); ++i) {
       const Value item = arg(i);
@@ -230,6 +246,15 @@ class Evaluator {
 
 Value evaluate(const Expr& expr, Execution& execution) {
   return std::visit(Evaluator(expr, execution), expr.op);
+}
+
+const SubqueryResult& evaluate_once(const Expr& expr, Execution& execution) {
+  auto& known = execution.computed_once;
+  if (const auto found = known.find(&expr); found != known.end()) return found->second;
+  SubqueryResult result = expr.is(Form::kIn)
+                              ? gather_list(std::span(expr.args).subspan(1), execution)
+                              : run_subquery(*expr.as<Subquery>(), execution, execution.caches);
+  return known.emplace(&expr, std::move(result)).first->second;
 }
 
 Row evaluate_all(const Exprs& exprs, Execution& execution) {

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <absl/container/btree_set.h>
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/inlined_vector.h>
+
 #include <map>
-#include <unordered_map>
 
 #include "sql/executor/memory.h"
 #include "sql/planner/plan.h"
@@ -14,6 +17,7 @@ using RowVisitor = absl::FunctionRef<bool(Row&)>;
 using AmbientSource = absl::FunctionRef<Value(Ambient)>;
 
 // What a subquery came to: the one value of a scalar or an EXISTS, or the values for an ANY.
+// Those of a long IN list are kept in the same way.
 struct SubqueryResult {
   struct Less {
     bool operator()(const Value& left, const Value& right) const {
@@ -22,15 +26,19 @@ struct SubqueryResult {
   };
 
   Value value;
-  std::set<Value, Less> values;
+  absl::btree_set<Value, Less> values;
   bool has_null = false;
 };
+
+// Rows from save_slots(), by their keys.
+using HashedRows = absl::flat_hash_map<std::string, absl::InlinedVector<std::string, 1>>;
 
 // The state of one run of a plan.
 struct Execution {
   Execution(const Plan& to_run, Transaction& within, const Row& given, AmbientSource session)
       : plan(to_run),
         transaction(within),
+        pacer(within.store().pacer()),
         parameters(given),
         ambient(session),
         slots(to_run.statement.slot_is_read.size()) {}
@@ -41,6 +49,7 @@ struct Execution {
 
   const Plan& plan;
   Transaction& transaction;
+  Pacer& pacer;
   const Row& parameters;
   AmbientSource ambient;
   Row slots;
@@ -49,12 +58,14 @@ struct Execution {
 
   size_t bytes_held = 0;
   Reservation caches{bytes_held};
-  std::map<const Step*, std::unordered_map<std::string, std::vector<Row>>> hashed_rows;
-  std::map<QueryId, SubqueryResult> uncorrelated;
+  std::map<const Step*, HashedRows> hashed_rows;
+  std::map<const Expr*, SubqueryResult> computed_once;
 };
 
 Value evaluate(const Expr& expr, Execution& execution);
 Row evaluate_all(const Exprs& exprs, Execution& execution);
+// For the list of an IN, or a subquery that is not correlated.
+const SubqueryResult& evaluate_once(const Expr& expr, Execution& execution);
 
 // Puts each row of the step's item into its slots, and calls `visit`. These return false if a
 // visitor has.
@@ -72,8 +83,7 @@ size_t run_modification(Execution& execution, RowVisitor returned);
 // Runs an INSERT from bind_copy_in() once for each time that `fetch` renews the parameters.
 size_t run_copy_in(Execution& execution, absl::FunctionRef<bool()> fetch);
 
-// Only the slots that the statement reads are kept.
-void save_slots(const FromItem& item, const Execution& execution, Row& saved);
-void restore_slots(const FromItem& item, Execution& execution, std::span<const Value>& saved);
+std::string save_slots(std::span<const Slot> slots, const Execution& execution);
+void restore_slots(std::span<const Slot> slots, Execution& execution, Bytes saved);
 
 }  // namespace ikada::sql

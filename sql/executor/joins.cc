@@ -1,4 +1,5 @@
 #include "sql/executor/execution.h"
+#include "sql/types/encoding.h"
 
 namespace ikada::sql {
 namespace {
@@ -29,7 +30,7 @@ class Pipeline {
     const auto go_on = [&] { return !all_hold(step.filter) || run_from(position + 1); };
     bool matched = false;
     const auto try_row = [&] {
-      execution_.transaction.store().breathe();
+      execution_.pacer.breathe();
       if (!all_hold(step.match)) return true;
       matched = true;
       return go_on();
@@ -56,12 +57,11 @@ class Pipeline {
   void build(const Step& step) {
     auto& rows = execution_.hashed_rows[&step];
     scan_item(step, false, execution_, [&] {
-      execution_.transaction.store().breathe();
+      execution_.pacer.breathe();
       const auto key = all_hold(step.build_filter) ? key_of(step, &HashKey::own) : std::nullopt;
       if (!key) return true;
-      Row& saved = rows[*key].emplace_back();
-      save_slots(*step.item, execution_, saved);
-      execution_.caches.add(key->size() + footprint(saved));
+      const std::string& saved = rows[*key].emplace_back(save_slots(step.own_slots, execution_));
+      execution_.caches.add(key->capacity() + saved.capacity());
       return true;
     });
   }
@@ -72,9 +72,8 @@ class Pipeline {
     const std::optional<std::string> key =
         rows.empty() ? std::nullopt : key_of(step, &HashKey::probe);
     const auto bucket = key ? rows.find(*key) : rows.end();
-    return bucket == rows.end() ||
-           std::ranges::all_of(bucket->second, [&](std::span<const Value> saved) {
-             restore_slots(*step.item, execution_, saved);
+    return bucket == rows.end() || std::ranges::all_of(bucket->second, [&](Bytes saved) {
+             restore_slots(step.own_slots, execution_, saved);
              return try_row();
            });
   }
@@ -91,18 +90,15 @@ bool run_joins(QueryId id, Execution& execution, Visitor visit) {
   return Pipeline(id, execution, visit).run();
 }
 
-void save_slots(const FromItem& item, const Execution& execution, Row& saved) {
-  for (const Slot slot : item.slots) {
-    if (execution.plan.statement.slot_is_read[slot]) saved.push_back(execution.slots[slot]);
-  }
+std::string save_slots(std::span<const Slot> slots, const Execution& execution) {
+  std::string saved;
+  for (const Slot slot : slots) append_value(saved, execution.slots[slot]);
+  saved.shrink_to_fit();
+  return saved;
 }
 
-void restore_slots(const FromItem& item, Execution& execution, std::span<const Value>& saved) {
-  for (const Slot slot : item.slots) {
-    if (!execution.plan.statement.slot_is_read[slot]) continue;
-    execution.slots[slot] = saved.front();
-    saved = saved.subspan(1);
-  }
+void restore_slots(std::span<const Slot> slots, Execution& execution, Bytes saved) {
+  for (const Slot slot : slots) execution.slots[slot] = consume_value(saved);
 }
 
 }  // namespace ikada::sql

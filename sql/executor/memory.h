@@ -1,6 +1,5 @@
 #pragma once
 
-#include "sql/error.h"
 #include "sql/limits.h"
 
 namespace ikada::sql {
@@ -16,9 +15,7 @@ class Reservation {
   void add(size_t bytes) {
     own_ += bytes + kBytesPerElement;
     total_ += bytes + kBytesPerElement;
-    static_assert(kMaxQueryBytes == 256 * kMiB);
-    if (total_ > kMaxQueryBytes)
-      throw Error(state::kOutOfMemory, "the statement needs more memory than the limit of 256 MiB");
+    limit_bytes(total_, kMaxQueryBytes, "the statement's memory", state::kOutOfMemory);
   }
 
   void remove(size_t bytes) {
@@ -27,7 +24,7 @@ class Reservation {
   }
 
  private:
-  static constexpr size_t kBytesPerElement = 64;
+  static constexpr size_t kBytesPerElement = 128;  // its place there, and the room that is spare
 
   size_t& total_;
   size_t own_ = 0;

@@ -1,8 +1,9 @@
 // What follows the joins: grouping, the select list, DISTINCT, ORDER BY, OFFSET and LIMIT.
 
-#include <unordered_set>
+#include <absl/container/btree_map.h>
 
 #include "sql/executor/execution.h"
+#include "sql/types/encoding.h"
 
 namespace ikada::sql {
 namespace {
@@ -15,7 +16,7 @@ std::string key_of(std::span<const Value> values) {
 
 // One row stands for a group, since the query reads of it only what all its rows have in common.
 struct Group {
-  Row first_row;
+  std::string first_row;
   std::vector<Accumulator> accumulators;
 };
 
@@ -24,6 +25,7 @@ class QueryRun {
   QueryRun(QueryId id, Execution& execution, RowVisitor visit)
       : id_(id),
         query_(execution.plan.statement.queries[id]),
+        plan_(execution.plan.queries[id]),
         execution_(execution),
         visit_(visit),
         memory_(execution.bytes_held) {}
@@ -37,9 +39,13 @@ class QueryRun {
     } else {
       run_joins(id_, execution_, [&] { return project(); });
     }
-    for (auto& [key, row] : sorted_) {
-      if (!give(row)) break;
+    give_sorted();
+
+    // Or the last rows of all the subqueries would stay in memory.
+    for (const FromItem& item : query_.from.items) {
+      for (const Slot slot : item.slots) execution_.slots[slot] = {};
     }
+    for (const Aggregate& aggregate : query_.aggregates) execution_.slots[aggregate.slot] = {};
   }
 
  private:
@@ -52,9 +58,9 @@ class QueryRun {
     return std::get<int64_t>(count);
   }
 
-  bool is_new(std::unordered_set<std::string>& seen, std::string key) {
+  bool is_new(absl::btree_set<std::string>& seen, std::string key) {
     const auto [entry, added] = seen.insert(std::move(key));
-    if (added) memory_.add(entry->size());
+    if (added) memory_.add(entry->capacity());
     return added;
   }
 
@@ -62,10 +68,11 @@ class QueryRun {
     const auto [entry, added] = groups_.try_emplace(key);
     Group& group = entry->second;
     if (!added) return group;
-    for (const FromItem& item : query_.from.items) save_slots(item, execution_, group.first_row);
+    group.first_row = save_slots(plan_.read_slots, execution_);
+    group.accumulators.reserve(query_.aggregates.size());
     for (const Aggregate& aggregate : query_.aggregates)
       group.accumulators.emplace_back(aggregate.kind, aggregate.input.type.id);
-    memory_.add(key.size() + footprint(group.first_row) +
+    memory_.add(key.size() + group.first_row.size() +
                 group.accumulators.size() * sizeof(Accumulator));
     return group;
   }
@@ -92,11 +99,10 @@ class QueryRun {
     if (query_.group_by.empty()) group_with("");
     run_joins(id_, execution_, [&] { return accumulate(), true; });
     for (const auto& [key, group] : groups_) {
-      std::span<const Value> saved = group.first_row;
-      for (const FromItem& item : query_.from.items) restore_slots(item, execution_, saved);
+      restore_slots(plan_.read_slots, execution_, group.first_row);
       for (size_t i = 0; i < query_.aggregates.size(); ++i)
         execution_.slots[query_.aggregates[i].slot] = group.accumulators[i].result();
-      execution_.transaction.store().breathe();
+      execution_.pacer.breathe();
       if ((!query_.having || is_true(evaluate(*query_.having, execution_))) && !project()) break;
     }
   }
@@ -104,22 +110,33 @@ class QueryRun {
   bool project() {
     Row row = evaluate_all(query_.outputs, execution_);
     if (query_.distinct && !is_new(projected_, key_of(row))) return true;
-    if (query_.order.empty() || execution_.plan.queries[id_].presorted) return give(row);
-    keep_sorted(std::move(row));
+    if (query_.order.empty() || plan_.presorted) return give(row);
+    keep_sorted(row);
     return true;
   }
 
   // Keeps only the rows that can still be within the limit.
-  void keep_sorted(Row row) {
+  void keep_sorted(const Row& row) {
     std::string key;
     for (const SortKey& part : query_.order) append_key(key, row[part.output], part.ordering);
     const auto bytes_of = [](const auto& entry) {
-      return entry.first.size() + footprint(entry.second);
+      return entry.first.capacity() + entry.second.capacity();
     };
-    memory_.add(bytes_of(*sorted_.emplace_hint(sorted_.end(), std::move(key), std::move(row))));
+    std::string values = encode_row(std::span(row).first(query_.names.size()));
+    values.shrink_to_fit();
+    memory_.add(bytes_of(*sorted_.emplace(std::move(key), std::move(values))));
     if (sorted_.size() <= to_skip_ + to_give_) return;
     memory_.remove(bytes_of(*sorted_.rbegin()));
     sorted_.erase(std::prev(sorted_.end()));
+  }
+
+  void give_sorted() {
+    for (const auto& [key, values] : sorted_) {
+      execution_.pacer.breathe();
+      Row row(query_.names.size());
+      decode_row(values, row);
+      if (!give(row)) break;
+    }
   }
 
   bool give(Row& row) {
@@ -130,16 +147,16 @@ class QueryRun {
 
   QueryId id_;
   const Query& query_;
+  const QueryPlan& plan_;
   Execution& execution_;
   RowVisitor visit_;
   Reservation memory_;
   uint64_t to_skip_ = 0;
   uint64_t to_give_ = 0;
-  std::map<std::string, Group> groups_;
-  std::unordered_set<std::string>
-      aggregated_;  // for DISTINCT aggregates: group, position and value
-  std::unordered_set<std::string> projected_;
-  std::multimap<std::string, Row> sorted_;
+  absl::btree_map<std::string, Group> groups_;
+  absl::btree_set<std::string> aggregated_;  // for DISTINCT: group, position and value
+  absl::btree_set<std::string> projected_;
+  absl::btree_multimap<std::string, std::string> sorted_;
 };
 
 }  // namespace

@@ -11,7 +11,6 @@ using Visitor = absl::FunctionRef<bool()>;
 constexpr uint32_t kSmallFirstPage = 16;
 constexpr uint32_t kFullFirstPage = 1024;
 
-// Any of them may be as large as a value can be.
 constexpr size_t kKeysPerFetch = 128;
 
 // No key is longer than the limit, so a bound can be cut down to it.
@@ -30,7 +29,8 @@ class TableScan {
         transaction_(execution.transaction),
         visit_(visit),
         first_page_(may_stop_early ? kSmallFirstPage : kFullFirstPage),
-        rows_prefix_(prefix_of(transaction_.keys(), *item_.table(), nullptr)) {}
+        rows_prefix_(prefix_of(transaction_.keys(), *item_.table(), nullptr)),
+        memory_(execution.bytes_held) {}
 
   bool run() {
     if (path_ == nullptr) return scan(rows_prefix_, rows_prefix_ + kAboveAllMarks);
@@ -49,15 +49,17 @@ class TableScan {
   }
 
   // In the order of the scan.
-  std::vector<std::string> fixed_prefixes() const {
+  std::vector<std::string> fixed_prefixes() {
     std::string prefix = prefix_of(transaction_.keys(), *item_.table(), path_->index);
     for (const Expr* value : path_->equal) {
       if (!extend(prefix, *value)) return {};
     }
     if (path_->one_of.empty()) return {prefix};
-    std::set<std::string> prefixes;
+    absl::btree_set<std::string> prefixes;
     for (const Expr* value : path_->one_of) {
-      if (std::string key = prefix; extend(key, *value)) prefixes.insert(std::move(key));
+      execution_.pacer.breathe();
+      std::string key = prefix;
+      if (extend(key, *value) && prefixes.insert(key).second) memory_.add(2 * key.size());
     }
     if (path_->reverse) return {prefixes.rbegin(), prefixes.rend()};
     return {prefixes.begin(), prefixes.end()};
@@ -83,26 +85,31 @@ class TableScan {
                              [&](std::span<const KeyValue> page) { return take(page); });
   }
 
-  // Gives `use` the keys a chunk at a time, each fetched in one round trip.
-  bool in_chunks(std::span<const std::string> keys, auto use) {
+  // Gives `use` each key, a chunk of which is fetched in one round trip.
+  bool fetch_each(std::span<const std::string> keys, auto use) {
     for (; !keys.empty(); keys = keys.subspan(std::min(keys.size(), kKeysPerFetch))) {
       const auto chunk = keys.first(std::min(keys.size(), kKeysPerFetch));
       transaction_.prefetch({chunk.begin(), chunk.end()});
-      if (!use(chunk)) return false;
+      if (!std::ranges::all_of(chunk, use)) return false;
     }
     return true;
   }
 
   bool look_up(const std::vector<std::string>& keys) {
-    if (keys.size() == 1 && is_target() && path_->index->is_primary())
-      transaction_.claim(keys.front());
-    return in_chunks(keys, [&](std::span<const std::string> chunk) {
-      std::vector<KeyValue> found;
-      for (const std::string& key : chunk) {
-        if (Content content = transaction_.get(key)) found.push_back({key, std::move(*content)});
-      }
-      return take(found);
-    });
+    if (path_->index->is_primary()) {
+      if (keys.size() == 1 && is_target()) transaction_.claim(keys.front());
+      return fetch_each(keys, [&](const std::string& key) {
+        const Content row = transaction_.get(key);
+        return !row || load(key, *row);
+      });
+    }
+    // No more of the index is read than the next chunk of rows needs.
+    std::vector<KeyValue> entries;
+    const auto gather = [&](const std::string& key) {
+      if (Content locator = transaction_.get(key)) entries.push_back({{}, std::move(*locator)});
+      return entries.size() < kKeysPerFetch || take(std::exchange(entries, {}));
+    };
+    return fetch_each(keys, gather) && take(entries);
   }
 
   bool is_target() const {
@@ -111,24 +118,25 @@ class TableScan {
   }
 
   bool take(std::span<const KeyValue> entries) {
-    if (path_ == nullptr || path_->index->is_primary()) return load(entries);
+    Reservation page(execution_.bytes_held);
+    page.add(bytes_in(entries));
+    if (path_ == nullptr || path_->index->is_primary())
+      return std::ranges::all_of(entries,
+                                 [&](const KeyValue& row) { return load(row.key, row.value); });
     std::vector<std::string> keys;
     for (const KeyValue& entry : entries) keys.push_back(rows_prefix_ + entry.value);
-    return in_chunks(keys, [&](std::span<const std::string> chunk) {
-      std::vector<KeyValue> rows;
-      for (const std::string& key : chunk) rows.push_back({key, fetch_row(transaction_, key)});
-      return load(rows);
-    });
+    return fetch_each(
+        keys, [&](const std::string& key) { return load(key, fetch_row(transaction_, key)); });
   }
 
-  bool load(std::span<const KeyValue> rows) {
+  bool load(const std::string& key, Bytes stored) {
+    Reservation row(execution_.bytes_held);
+    row.add(2 * stored.size());
     const auto columns =
         std::span(execution_.slots).subspan(item_.slots.front(), item_.slots.size() - 1);
-    return std::ranges::all_of(rows, [&](const KeyValue& row) {
-      read_row(*item_.table(), row.value, columns);
-      if (is_target()) execution_.slots[item_.slots.back()] = row.key.substr(rows_prefix_.size());
-      return visit_();
-    });
+    read_row(*item_.table(), stored, columns);
+    if (is_target()) execution_.slots[item_.slots.back()] = key.substr(rows_prefix_.size());
+    return visit_();
   }
 
   const FromItem& item_;
@@ -138,6 +146,7 @@ class TableScan {
   Visitor visit_;
   uint32_t first_page_;
   std::string rows_prefix_;
+  Reservation memory_;
 };
 
 void scan_series(const SeriesRows& series, Execution& execution, RowVisitor visit) {
@@ -159,6 +168,8 @@ bool scan_item(const Step& step, bool may_stop_early, Execution& execution, Visi
   const std::vector<Slot>& slots = step.item->slots;
   bool wants_more = true;
   const auto load = [&](Row& row) {
+    Reservation memory(execution.bytes_held);
+    memory.add(footprint(row));
     for (size_t i = 0; i < slots.size(); ++i) execution.slots[slots[i]] = std::move(row[i]);
     return wants_more = visit();
   };

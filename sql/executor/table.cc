@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "sql/limits.h"
 #include "sql/types/encoding.h"
 #include "sql/types/formats.h"
 
@@ -10,14 +11,6 @@ namespace {
 
 void append_columns(std::string& key, const Index& index, const Row& row) {
   for (const uint16_t column : index.columns) append_key(key, row[column]);
-}
-
-void check_size(const std::string& key, const std::string& value) {
-  static_assert(kMaxKeyBytes == 1 * kKiB && kMaxValueBytes == 1 * kMiB);
-  if (key.size() > kMaxKeyBytes)
-    throw Error(state::kLimitExceeded, "the index entry is longer than the limit of 1 KiB");
-  if (value.size() > kMaxValueBytes)
-    throw Error(state::kLimitExceeded, "the row is larger than the limit of 1 MiB");
 }
 
 }  // namespace
@@ -68,9 +61,10 @@ TableWriter::Entry TableWriter::entry_in(const Index& index, const Row& row,
 
 std::vector<TableWriter::Entry> TableWriter::entries_of(const Row& row,
                                                         const std::string& locator) const {
+  transaction_.store().pacer().breathe();
   std::vector<Entry> entries;
-  entries.push_back({prefix_of(transaction_.keys(), table_, nullptr) + locator, encode_row(row),
-                     table_.primary_key()});
+  entries.push_back(
+      {prefix_of(transaction_.keys(), table_, nullptr) + locator, {}, table_.primary_key()});
   for (const Index& index : table_.indexes) {
     if (!index.is_primary()) entries.push_back(entry_in(index, row, locator));
   }
@@ -78,16 +72,26 @@ std::vector<TableWriter::Entry> TableWriter::entries_of(const Row& row,
   return entries;
 }
 
-void TableWriter::add(std::vector<Entry> entries) {
+void TableWriter::add(Entry entry) {
+  batch_bytes_ += sizeof entry + entry.key.size() + entry.value.size();
+  batch_.push_back(std::move(entry));
+  if (batch_bytes_ >= kBatchBytes) write_batch();
+}
+
+void TableWriter::write_batch() {
+  std::vector<Entry> entries = std::exchange(batch_, {});
+  batch_bytes_ = 0;
   std::vector<std::string> to_check;
   for (const Entry& entry : entries) {
     if (entry.unique != nullptr) to_check.push_back(entry.key);
   }
   transaction_.prefetch(std::move(to_check));
+
   const Row* checked = nullptr;
   for (Entry& entry : entries) {
     if (std::exchange(checked, entry.row) != entry.row) check_not_null(*entry.row);
-    check_size(entry.key, entry.value);
+    limit_bytes(entry.key.size(), kMaxKeyBytes, "the index entry");
+    limit_bytes(entry.value.size(), kMaxValueBytes, "the row");
     if (entry.unique != nullptr && transaction_.get(entry.key)) duplicate(entry);
     transaction_.set(std::move(entry.key), std::move(entry.value));
   }
@@ -95,32 +99,36 @@ void TableWriter::add(std::vector<Entry> entries) {
 
 std::vector<std::string> TableWriter::insert(std::span<const Row> rows) {
   std::vector<std::string> locators;
-  std::vector<Entry> entries;
   for (const Row& row : rows) {
-    for (Entry& entry : entries_of(row, locators.emplace_back(locator_of(row, nullptr))))
-      entries.push_back(std::move(entry));
+    std::vector<Entry> entries = entries_of(row, locators.emplace_back(locator_of(row, nullptr)));
+    entries.front().value = encode_row(row);
+    for (Entry& entry : entries) add(std::move(entry));
   }
-  add(std::move(entries));
+  write_batch();
   return locators;
 }
 
 std::vector<std::string> TableWriter::update(std::span<const StoredRow> old_rows,
                                              std::span<const Row> new_rows) {
   std::vector<std::string> locators;
-  std::vector<Entry> changed;
-  for (size_t i = 0; i < old_rows.size(); ++i) {
+  for (size_t i = 0; i < old_rows.size(); ++i)
     locators.push_back(locator_of(new_rows[i], &old_rows[i].locator));
-    std::vector<Entry> before = entries_of(old_rows[i].values, old_rows[i].locator);
-    std::vector<Entry> after = entries_of(new_rows[i], locators.back());
-    for (size_t at = 0; at < after.size(); ++at) {
-      const bool stays = before[at].key == after[at].key;
-      if (stays) after[at].unique = nullptr;
-      if (!stays) transaction_.set(std::move(before[at].key), std::nullopt);
-      if (!stays || at == 0 || before[at].value != after[at].value)
-        changed.push_back(std::move(after[at]));
+  const auto for_each_pair = [&](auto visit) {
+    for (size_t i = 0; i < old_rows.size(); ++i) {
+      std::vector<Entry> before = entries_of(old_rows[i].values, old_rows[i].locator);
+      std::vector<Entry> after = entries_of(new_rows[i], locators[i]);
+      for (size_t at = 0; at < after.size(); ++at) visit(before[at], after[at], at == 0);
     }
-  }
-  add(std::move(changed));
+  };
+  for_each_pair([&](Entry& before, const Entry& after, bool /*is_row*/) {
+    if (before.key != after.key) transaction_.set(std::move(before.key), std::nullopt);
+  });
+  for_each_pair([&](const Entry& before, Entry& after, bool is_row) {
+    if (is_row) after.value = encode_row(*after.row);
+    if (before.key == after.key) after.unique = nullptr;
+    if (is_row || before.key != after.key || before.value != after.value) add(std::move(after));
+  });
+  write_batch();
   return locators;
 }
 
@@ -130,10 +138,12 @@ void TableWriter::erase(const StoredRow& row) {
 }
 
 void TableWriter::add_to_index(const Index& index, std::span<const StoredRow> rows) {
-  std::vector<Entry> entries;
-  for (const StoredRow& row : rows)
-    entries.emplace_back(entry_in(index, row.values, row.locator)).row = &row.values;
-  add(std::move(entries));
+  for (const StoredRow& row : rows) {
+    Entry entry = entry_in(index, row.values, row.locator);
+    entry.row = &row.values;
+    add(std::move(entry));
+  }
+  write_batch();
 }
 
 void TableWriter::prefetch(std::span<const Row> rows) {

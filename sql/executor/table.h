@@ -3,6 +3,7 @@
 // A table's rows and indexes as keys. A row's key, without its storage's prefix, is called its
 // locator: its primary key, or else a hidden id.
 
+#include "base/limits.h"
 #include "sql/catalog/relation.h"
 #include "sql/store/transaction.h"
 #include "sql/types/value.h"
@@ -24,11 +25,12 @@ struct StoredRow {
 };
 
 // Writes rows with their index entries, and enforces NOT NULL and UNIQUE. Calls that take many rows
-// need one round trip for them all.
+// need one round trip for each batch.
 class TableWriter {
  public:
-  // A good number of rows for one call.
+  // A good amount for one call.
   static constexpr size_t kBatchRows = 1024;
+  static constexpr size_t kBatchBytes = 1 * kMiB;
 
   TableWriter(Transaction& transaction, const Relation& relation);
 
@@ -61,13 +63,17 @@ class TableWriter {
   std::string locator_of(const Row& row, const std::string* old_locator);
   std::optional<std::string> unique_key(const Index& index, const Row& row) const;
   Entry entry_in(const Index& index, const Row& row, const std::string& locator) const;
+  // The first is the row's own, still without its value.
   std::vector<Entry> entries_of(const Row& row, const std::string& locator) const;
-  void add(std::vector<Entry> entries);
+  void add(Entry entry);
+  void write_batch();
   [[noreturn]] void duplicate(const Entry& entry) const;
 
   Transaction& transaction_;
   const std::string& name_;
   const Table& table_;
+  std::vector<Entry> batch_;
+  size_t batch_bytes_ = 0;
 };
 
 }  // namespace ikada::sql

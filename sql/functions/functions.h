@@ -4,6 +4,7 @@
 
 #include <span>
 
+#include "sql/pacer.h"
 #include "sql/types/value.h"
 
 namespace ikada::sql {
@@ -17,8 +18,10 @@ struct Function {
   std::vector<Type> parameters;
   Type result;
 
-  // Null for an overload of PostgreSQL's that is listed only so that no other is taken for it.
+  // It has one of these two, unless it is an overload of PostgreSQL's that is listed only so that
+  // no other is taken for it. The second is for one that can take far longer than its input is.
   Value (*call)(Arguments arguments, Type result);
+  Value (*call_with_pauses)(Arguments arguments, Pacer& pacer) = nullptr;
 };
 
 std::span<const Function> number_functions();
@@ -27,8 +30,5 @@ std::span<const Function> string_functions();
 // Of two numbers of that type.
 Value add(Arguments arguments, Type type);
 Value divide(Arguments arguments, Type type);
-
-// The pattern's escape character is the backslash.
-bool matches_like(std::string_view text, std::string_view pattern);
 
 }  // namespace ikada::sql

@@ -1,5 +1,6 @@
 #include "sql/error.h"
 #include "sql/functions/functions.h"
+#include "sql/functions/like.h"
 #include "sql/limits.h"
 #include "sql/types/characters.h"
 
@@ -8,35 +9,14 @@ namespace {
 
 using enum Type;
 
-// Other sessions wait while one value is matched.
-constexpr size_t kMaxLikeSteps = 100'000'000;
+void check_length(size_t bytes) { limit_bytes(bytes, kMaxTextBytes, "the value"); }
 
-void check_length(size_t bytes) {
-  static_assert(kMaxTextBytes == 16 * kMiB);
-  if (bytes > kMaxTextBytes)
-    throw Error(state::kLimitExceeded, "the value would be longer than the limit of 16 MiB");
+Value like(Arguments arguments, Pacer& pacer) {
+  return matches_like(text_of(arguments[0]), text_of(arguments[1]), pacer);
 }
 
-std::string_view consume_character(std::string_view& text) {
-  const std::string_view character = first_characters(text, 1);
-  text.remove_prefix(character.size());
-  return character;
-}
-
-// Takes one character off each, if the text's is what the pattern's asks for.
-bool consume_match(std::string_view& text, std::string_view& pattern) {
-  if (consume(pattern, "_")) return !consume_character(text).empty();
-  if (consume(pattern, "\\") && pattern.empty())
-    throw Error(state::kBadEscape, "LIKE pattern must not end with escape character");
-  return !pattern.empty() && consume(text, consume_character(pattern));
-}
-
-Value like(Arguments arguments, Type /*result*/) {
-  return matches_like(text_of(arguments[0]), text_of(arguments[1]));
-}
-
-Value like_in_any_case(Arguments arguments, Type /*result*/) {
-  return matches_like(lowercase(text_of(arguments[0])), lowercase(text_of(arguments[1])));
+Value like_in_any_case(Arguments arguments, Pacer& pacer) {
+  return matches_like(lowercase(text_of(arguments[0])), lowercase(text_of(arguments[1])), pacer);
 }
 
 // Rewrites a pattern with an escape character of its own into one with the backslash.
@@ -101,32 +81,15 @@ Value repeat(Arguments arguments, Type /*result*/) {
 
 }  // namespace
 
-// After a mismatch only the last % need take one more character, so there is no recursion.
-bool matches_like(std::string_view text, std::string_view pattern) {
-  std::optional<std::pair<std::string_view, std::string_view>> after_wildcard;
-  for (size_t steps = 0; !text.empty(); ++steps) {
-    if (steps == kMaxLikeSteps)
-      throw Error(state::kLimitExceeded, "the LIKE takes more than the limit of 100 million steps");
-    if (consume(pattern, "%")) {
-      after_wildcard = {text, pattern};
-    } else if (!consume_match(text, pattern)) {
-      if (!after_wildcard) return false;
-      consume_character(after_wildcard->first);
-      std::tie(text, pattern) = *after_wildcard;
-    }
-  }
-  return pattern.find_first_not_of('%') == std::string_view::npos;
-}
-
 std::span<const Function> string_functions() {
   static const std::vector<Function> kAll{
       {"||", {kText, kText}, kText, concatenate},
       {"||", {kBytea, kBytea}, kBytea, concatenate},
-      {"~~", {kText, kText}, kBool, like},
-      {"~~", {kChar, kText}, kBool, like},
+      {"~~", {kText, kText}, kBool, nullptr, like},
+      {"~~", {kChar, kText}, kBool, nullptr, like},
       {"~~", {kBytea, kBytea}, kBool, nullptr},
-      {"~~*", {kText, kText}, kBool, like_in_any_case},
-      {"~~*", {kChar, kText}, kBool, like_in_any_case},
+      {"~~*", {kText, kText}, kBool, nullptr, like_in_any_case},
+      {"~~*", {kChar, kText}, kBool, nullptr, like_in_any_case},
       {"like_escape", {kText, kText}, kText, like_escape},
       {"length", {kText}, kInt4, characters},
       {"length", {kBytea}, kInt4, octets},

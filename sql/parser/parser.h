@@ -1,17 +1,16 @@
 #pragma once
 
-#include <memory>
-
+#include "sql/pacer.h"
+#include "sql/parser/arena.h"
 #include "sql/parser/tree.h"
-#include "sql/types/value.h"
 
 namespace ikada::sql {
 
 // A query string and its parse tree.
 class ParseTree {
  public:
-  // Throws an Error for bad syntax, and for text past the limits of size and nesting.
-  explicit ParseTree(std::string text);
+  // Throws an Error for bad syntax, and for text past the limits of size and complexity.
+  ParseTree(std::string_view text, Pacer& pacer);
 
   size_t size() const { return tree_->n_stmts; }
   const Node& statement(size_t index) const { return *tree_->stmts[index]->stmt; }
@@ -20,14 +19,14 @@ class ParseTree {
   // What the nodes' locations count from.
   std::string_view text() const { return text_; }
 
- private:
-  std::string text_;
-  std::shared_ptr<const PgQuery__ParseResult> tree_;
-};
+  size_t bytes() const { return text_.size() + arena_.bytes(); }
 
-// Throws an Error if the text's tree could be deeper than kMaxNesting. libpg_query recurses without
-// a bound of its own, so this comes first.
-void check_nesting(const std::string& text);
-[[noreturn]] void too_deep();
+ private:
+  void parse();
+
+  std::string text_;
+  Arena arena_;
+  const PgQuery__ParseResult* tree_ = nullptr;
+};
 
 }  // namespace ikada::sql

@@ -4,6 +4,7 @@
 // row that comes out of a step, the next finds its matching rows.
 
 #include "sql/binder/statement.h"
+#include "sql/pacer.h"
 
 namespace ikada::sql {
 
@@ -46,17 +47,22 @@ struct Step {
 
   Conditions match;   // make a row a match
   Conditions filter;  // tested after that, and on the nulls that stand in for no match
+
+  // Parts of the query's `read_slots`: those of its item, and those of the steps before it.
+  std::span<const Slot> own_slots;
+  std::span<const Slot> earlier_slots;
 };
 
 struct QueryPlan {
   Conditions gate;  // those that read none of its items
   std::vector<Step> steps;
+  std::vector<Slot> read_slots;  // those of its items that the statement reads, step by step
   bool presorted = false;
 };
 
 // It points into itself, and so stays where it was made.
 struct Plan {
-  explicit Plan(BoundStatement bound);
+  Plan(BoundStatement bound, Pacer& pacer);
   Plan(const Plan&) = delete;
 
   BoundStatement statement;

@@ -1,3 +1,6 @@
+#include <bitset>
+
+#include "sql/limits.h"
 #include "sql/planner/index_paths.h"
 
 namespace ikada::sql {
@@ -47,47 +50,63 @@ Step repeatable(Step plain) {
 // There are no statistics, so the order of joins goes by what each step has to narrow it.
 class JoinOrder {
  public:
-  explicit JoinOrder(const Query& query) : query_(query) {
-    for (const FromItem& item : query.from.items) unplaced_.push_back(&item);
-    for (const Expr& condition : query.from.conditions) pending_.push_back(&condition);
+  JoinOrder(const Query& query, Pacer& pacer) : query_(query), pacer_(pacer) {
+    for (const FromItem& item : query.from.items) unplaced_ |= only(item);
+    for (const Expr& condition : query.from.conditions)
+      pending_.push_back({&condition, items_read_by(condition)});
   }
 
   QueryPlan plan() {
-    QueryPlan plan{ready_with(nullptr)};
-    settle(nullptr);
-    while (!unplaced_.empty()) {
+    QueryPlan plan{ready_with({})};
+    settle({});
+    while (unplaced_.any()) {
       plan.steps.push_back(best_step(!plan.steps.empty() || !query_.outer_slots.empty()));
-      settle(plan.steps.back().item);
+      settle(only(*plan.steps.back().item));
     }
     plan.presorted = !plan.steps.empty() && arrange_in_order(plan.steps.front(), query_);
     return plan;
   }
 
  private:
-  bool is_ready(const Expr& expr, const FromItem* next) const {
-    return std::ranges::none_of(
-        unplaced_, [&](const FromItem* item) { return item != next && reads_item(expr, *item); });
+  using Items = std::bitset<kMaxJoinedTables>;
+
+  struct Pending {
+    const Expr* condition;
+    Items needs;
+  };
+
+  Items only(const FromItem& item) const { return Items().set(&item - query_.from.items.data()); }
+
+  Items items_read_by(const Expr& expr) const {
+    pacer_.breathe();
+    Items items;
+    for (const FromItem& item : query_.from.items) {
+      if (reads_item(expr, item)) items |= only(item);
+    }
+    return items;
   }
 
-  Conditions ready_with(const FromItem* next) const {
+  bool is_ready(Items needs, Items next) const { return (needs & unplaced_ & ~next).none(); }
+
+  Conditions ready_with(Items next) const {
     Conditions ready;
-    for (const Expr* condition : pending_) {
-      if (is_ready(*condition, next)) ready.push_back(condition);
+    for (const auto& [condition, needs] : pending_) {
+      if (is_ready(needs, next)) ready.push_back(condition);
     }
     return ready;
   }
 
-  void settle(const FromItem* placed) {
-    std::erase(unplaced_, placed);
-    std::erase_if(pending_, [&](const Expr* condition) { return is_ready(*condition, nullptr); });
+  void settle(Items placed) {
+    unplaced_ &= ~placed;
+    std::erase_if(pending_, [&](const Pending& pending) { return is_ready(pending.needs, {}); });
   }
 
   // Nothing while its ON needs an item that is not placed yet.
   std::optional<Step> step_for(const FromItem& item) const {
     Step step{&item};
-    (item.optional ? step.filter : step.match) = ready_with(&item);
+    (item.optional ? step.filter : step.match) = ready_with(only(item));
     for (const Expr& condition : item.on) {
-      if (!is_ready(condition, &item)) return {};
+      if (!is_ready(items_read_by(condition), only(item))) return {};
       step.match.push_back(&condition);
     }
     step.path = best_path(item, step.match);
@@ -98,11 +117,12 @@ class JoinOrder {
   Step best_step(bool repeats) const {
     std::optional<Step> best;
     std::pair<bool, int> best_merit;
-    for (const FromItem* item : unplaced_) {
-      std::optional<Step> step = step_for(*item);
+    for (const FromItem& item : query_.from.items) {
+      pacer_.breathe();
+      std::optional<Step> step = (unplaced_ & only(item)).any() ? step_for(item) : std::nullopt;
       if (!step) continue;
       const bool tied = std::ranges::any_of(
-          step->match, [&](const Expr* condition) { return !reads_only(*condition, *item); });
+          step->match, [&](const Expr* condition) { return !reads_only(*condition, item); });
       const std::pair merit(tied, rank_of(step->path));
       if (!best || merit > best_merit)
         std::tie(best, best_merit) = std::pair(std::move(step), merit);
@@ -111,14 +131,30 @@ class JoinOrder {
   }
 
   const Query& query_;
-  std::vector<const FromItem*> unplaced_;
-  Conditions pending_;
+  Pacer& pacer_;
+  Items unplaced_;
+  std::vector<Pending> pending_;
 };
+
+void list_read_slots(QueryPlan& plan, const BoundStatement& statement) {
+  std::vector<size_t> starts{0};
+  for (const Step& step : plan.steps) {
+    std::ranges::copy_if(step.item->slots, std::back_inserter(plan.read_slots),
+                         [&](Slot slot) { return statement.slot_is_read[slot]; });
+    starts.push_back(plan.read_slots.size());
+  }
+  const std::span<const Slot> all = plan.read_slots;
+  for (size_t i = 0; i < plan.steps.size(); ++i) {
+    plan.steps[i].earlier_slots = all.first(starts[i]);
+    plan.steps[i].own_slots = all.subspan(starts[i], starts[i + 1] - starts[i]);
+  }
+}
 
 }  // namespace
 
-Plan::Plan(BoundStatement bound) : statement(std::move(bound)) {
-  for (const Query& query : statement.queries) queries.push_back(JoinOrder(query).plan());
+Plan::Plan(BoundStatement bound, Pacer& pacer) : statement(std::move(bound)) {
+  for (const Query& query : statement.queries) queries.push_back(JoinOrder(query, pacer).plan());
+  for (QueryPlan& plan : queries) list_read_slots(plan, statement);
 }
 
 }  // namespace ikada::sql

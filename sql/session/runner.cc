@@ -62,7 +62,7 @@ void Runner::with_retries(const Node& statement, absl::FunctionRef<void(Work&)> 
       throw std::move(*error);
     work_.reset();
     // At random, so that rivals do not meet again at once.
-    store_.pause(Instant::clock::now() + random_.between(Duration{}, backoff));
+    store_.pacer().pause(Instant::clock::now() + random_.between(Duration{}, backoff));
   }
 }
 

@@ -1,14 +1,19 @@
-#include "sql/session.h"
+#include <absl/cleanup/cleanup.h>
+
 #include "sql/parser/literals.h"
+#include "sql/session.h"
 
 #include "sql/catalog/databases.h"
+#include "sql/session/engine_parts.h"
 #include "sql/session/runner.h"
-#include "sql/session/shared.h"
 
 namespace ikada::sql {
 namespace {
 
 using enum TransactionStatus;
+
+// Nothing shorter has had the time to fill much memory.
+constexpr Duration kLongCall = 50ms;
 
 // Without a majority, the local replica's word is enough for a session that can only read stale.
 DatabaseId locate(Store& store, std::string_view name, uint32_t local_node) {
@@ -52,7 +57,15 @@ class Session::Parts {
         store(engine.client, fiber),
         settings(user, at_start),
         runner_(store, engine.open(locate(store, database, engine.local_node)), settings,
-                {std::move(user), std::string(database), engine.local_node}) {}
+                {std::move(user), std::string(database), engine.local_node}),
+        engine_(engine) {}
+
+  // Keep the result until the call ends.
+  auto watch_heap() {
+    return absl::Cleanup([this, began = Instant::clock::now()] {
+      engine_.heap_may_have_grown |= Instant::clock::now() - began > kLongCall;
+    });
+  }
 
   Description describe(Source& source, std::span<const Type> declared) {
     const Node& node = admit(source);
@@ -63,6 +76,8 @@ class Session::Parts {
   }
 
   std::string run(const Call& call, Peer& peer, bool last) {
+    const auto watch = watch_heap();
+    if (!last) store.pacer().breathe();
     const Node& node = admit(call.source);
     const bool is_first = !std::exchange(has_begun_, true);
     if (stands_alone(node) && !is_first) not_alone();
@@ -172,6 +187,7 @@ class Session::Parts {
   }
 
   Runner runner_;
+  Engine::Parts& engine_;
   bool has_begun_ = false;  // the transaction, implicit or not, has had a statement
 };
 
@@ -182,8 +198,9 @@ Session::Session(Engine& engine, Fiber& fiber, std::string user, std::string_vie
 Session::~Session() = default;
 
 std::vector<Statement> Session::parse(std::string_view text) {
-  parts_->store.forget_cancel();
-  return parts_->statements.parse_lifting_literals(text);
+  parts_->store.pacer().forget_cancel();
+  const auto watch = parts_->watch_heap();
+  return parts_->statements.parse_lifting_literals(text, parts_->store.pacer());
 }
 
 std::string Session::run(const Statement& statement, Peer& peer, bool last) {
@@ -200,17 +217,21 @@ std::string Session::run(const Statement& statement, Peer& peer, bool last) {
 }
 
 Prepared Session::prepare(std::string_view text, std::span<const Type> declared) {
-  parts_->store.forget_cancel();
-  const std::vector<Statement> statements = parts_->statements.parse(text);
-  if (statements.empty()) return {{}, as_declared(declared)};
+  parts_->store.pacer().forget_cancel();
+  const auto watch = parts_->watch_heap();
+  const std::vector<Statement> statements = parts_->statements.parse(text, parts_->store.pacer());
+  if (statements.empty()) return {{}, as_declared(declared), {}, declared.size()};
   if (statements.size() > 1)
     throw Error(state::kSyntax, "cannot insert multiple commands into a prepared statement");
-  Description description = parts_->describe(*statements.front().source, declared);
-  return {statements.front(), std::move(description.parameters), std::move(description.fields)};
+  Source& source = *statements.front().source;
+  auto [parameters, fields] = parts_->describe(source, declared);
+  const size_t bytes =
+      source.bytes() + parameters.size() + (fields ? fields->size() * sizeof(Field) : 0);
+  return {statements.front(), std::move(parameters), std::move(fields), bytes};
 }
 
 std::string Session::run(const Prepared& prepared, const Row& parameters, Peer& peer, bool last) {
-  parts_->store.forget_cancel();
+  parts_->store.pacer().forget_cancel();
   return parts_->run(
       {*prepared.statement.source, prepared.parameters, parameters, &prepared.fields}, peer, last);
 }
@@ -220,12 +241,12 @@ void Session::check_not_failed(const Statement& statement) const {
 }
 
 void Session::sync() {
-  parts_->store.forget_cancel();
+  parts_->store.pacer().forget_cancel();
   if (parts_->status == kIdle) parts_->commit();
 }
 
 void Session::fail() { parts_->roll_back(parts_->status == kIdle ? kIdle : kFailed); }
-void Session::cancel() { parts_->store.cancel(); }
+void Session::cancel() { parts_->store.pacer().cancel(); }
 TransactionStatus Session::status() const { return parts_->status; }
 uint64_t Session::transactions_ended() const { return parts_->transactions_ended; }
 

@@ -58,8 +58,8 @@ void Loads::read(Bytes key, absl::FunctionRef<void(ReadSnapshot&)> ask_from) {
   if (marker.value != kLoading) collected();
 }
 
-std::vector<Result> Loads::get(std::span<const std::string> keys) {
-  std::vector<Result> answers;
+Answers Loads::get(std::span<const std::string> keys) {
+  Answers answers;
   read(keys.front(), [&](ReadSnapshot& snapshot) { store_.ask(snapshot, keys, answers); });
   return answers;
 }

@@ -25,7 +25,7 @@ class Loads {
 
   // These three concern what has been flushed.
   bool may_hold(Bytes key) const;
-  std::vector<Result> get(std::span<const std::string> keys);
+  Answers get(std::span<const std::string> keys);
   Page next_page(KeySpan& rest, uint32_t limit);
 
   // Keeps writers off a table, so that a scan of it can still hold at the commit. It only spares a

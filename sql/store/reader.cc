@@ -46,10 +46,12 @@ void Reader::renew() {
   serialization_failure("the snapshot is too old, and what was read from it may have changed");
 }
 
-std::vector<Result> Reader::get(std::span<const std::string> keys) {
-  std::vector<Result> answers;
+Answers Reader::get(std::span<const std::string> keys) {
+  Answers answers;
   read([&] { store_.ask(*snapshot_, keys, answers); });
-  for (size_t i = 0; i < keys.size(); ++i) read_set_.note_row(keys[i], answers[i].version);
+  for (size_t i = 0; i < keys.size(); ++i) {
+    if (answers[i]) read_set_.note_row(keys[i], answers[i]->version);
+  }
   return answers;
 }
 
@@ -57,7 +59,7 @@ Result Reader::get_newest(const std::string& key) {
   const bool cheap =
       schema_ && !read_set_.has_scans() && read_set_.rows().size() <= kMaxRowsToReread;
   std::optional<Result> answer = cheap ? get_by_moving_on(key) : std::nullopt;
-  return std::move(answer ? *answer : get({&key, 1}).front());
+  return std::move(answer ? *answer : *get({&key, 1}).front());
 }
 
 std::optional<Result> Reader::get_by_moving_on(const std::string& key) {
@@ -70,14 +72,15 @@ std::optional<Result> Reader::get_by_moving_on(const std::string& key) {
   keys.push_back(key);
 
   ReadSnapshot newer = store_.snapshot(options_);
-  std::vector<Result> answers;
+  Answers answers;
   store_.ask(newer, keys, answers);
-  if (!store_.await_reads()) return {};
+  if (!store_.await_reads() || !std::ranges::all_of(answers, &std::optional<Result>::has_value))
+    return {};
   for (size_t i = 0; i < versions.size(); ++i) {
-    if (answers[i].version != versions[i]) return {};
+    if (answers[i]->version != versions[i]) return {};
   }
   snapshot_ = std::move(newer);
-  read_set_.note_row(key, answers.back().version);
+  read_set_.note_row(key, answers.back()->version);
   return std::move(answers.back());
 }
 

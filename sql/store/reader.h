@@ -12,7 +12,7 @@ class Reader {
   Reader(Store& store, const Keys& keys, ReadOptions options)
       : store_(store), keys_(keys), options_(options) {}
 
-  std::vector<Result> get(std::span<const std::string> keys);
+  Answers get(std::span<const std::string> keys);
 
   // For a row about to be written: reads it as it is now, if that is cheap and consistent.
   Result get_newest(const std::string& key);

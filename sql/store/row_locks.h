@@ -2,8 +2,10 @@
 
 #include <list>
 #include <map>
+#include <string>
+#include <vector>
 
-#include "sql/store/store.h"
+#include "sql/pacer.h"
 
 namespace ikada::sql {
 
@@ -15,21 +17,21 @@ using LockQueues = std::map<std::string, std::list<Fiber*>, std::less<>>;
 // there is no deadlock to detect.
 class RowLocks {
  public:
-  RowLocks(Store& store, LockQueues& queues) : store_(store), queues_(queues) {}
+  RowLocks(Pacer& pacer, LockQueues& queues) : pacer_(pacer), queues_(queues) {}
   RowLocks(const RowLocks&) = delete;
   ~RowLocks() {
     while (!places_.empty()) leave_last();
   }
 
   void acquire(const std::string& key) {
-    Fiber* const self = &store_.fiber();
+    Fiber* const self = &pacer_.fiber();
     const auto queue = queues_.try_emplace(key).first;
     std::list<Fiber*>& fibers = queue->second;
     if (!fibers.empty() && fibers.front() == self) return;
     places_.push_back({queue, fibers.insert(fibers.end(), self)});
     if (fibers.front() == self) return;
     const Instant deadline = Instant::clock::now() + kPatience;
-    while (fibers.front() != self && Instant::clock::now() < deadline) store_.pause(deadline);
+    while (fibers.front() != self && Instant::clock::now() < deadline) pacer_.pause(deadline);
     if (fibers.front() != self) leave_last();
   }
 
@@ -52,7 +54,7 @@ class RowLocks {
     }
   }
 
-  Store& store_;
+  Pacer& pacer_;
   LockQueues& queues_;
   std::vector<Place> places_;
 };

@@ -2,13 +2,14 @@
 
 #include <utility>
 
+#include "base/limits.h"
 #include "client/results.h"
 
 namespace ikada::sql {
 namespace {
 
 constexpr Duration kWaitForRoom = 1ms;
-constexpr Duration kTurn = 1ms;
+constexpr size_t kMaxAnsweredBytes = 4 * kMiB;
 constexpr int kMaxSnapshotAttempts = 4;
 
 [[noreturn]] void cluster_failure(const Result& result) {
@@ -23,6 +24,12 @@ constexpr int kMaxSnapshotAttempts = 4;
 void serialization_failure(const std::string& cause) {
   throw Error(state::kSerializationFailure, "could not serialize access: " + cause,
               "The transaction changed nothing, and may succeed if it is run again.");
+}
+
+size_t bytes_in(std::span<const KeyValue> rows) {
+  size_t bytes = 0;
+  for (const KeyValue& row : rows) bytes += sizeof row + row.key.size() + row.value.size();
+  return bytes;
 }
 
 Page take_page(Result answer, KeySpan& rest) {
@@ -41,46 +48,63 @@ Page take_page(Result answer, KeySpan& rest) {
   return page;
 }
 
-void Store::submit(Result& answer, absl::FunctionRef<bool(Callback)> call) {
-  const auto done = [this, &answer](const ResultView& view) {
+Callback Store::into(Result& answer) {
+  return [this, &answer](const ResultView& view) {
     answer = client::copy_of(view);
-    if (!answer.ok() && answer.status != Status::kNotFound) failure_ = &answer;
-    if (--unanswered_ == 0) fiber_.wake();
+    count_answer(view);
   };
+}
+
+Callback Store::into(std::optional<Result>& answer) {
+  return [this, &answer](const ResultView& view) {
+    if (answered_bytes_ < kMaxAnsweredBytes) {
+      answer = client::copy_of(view);
+      answered_bytes_ += answer->value.size() + bytes_in(answer->rows);
+    }
+    count_answer(view);
+  };
+}
+
+void Store::count_answer(const ResultView& view) {
+  if (view.status != Status::kOk && view.status != Status::kNotFound)
+    failure_ = client::copy_of(view);
+  if (--unanswered_ == 0) pacer_.fiber().wake();
+}
+
+void Store::submit(absl::FunctionRef<bool()> call) {
   ++unanswered_;
-  while (!call(done)) fiber_.wait(Instant::clock::now() + kWaitForRoom);
+  while (!call()) pacer_.wait(Instant::clock::now() + kWaitForRoom);
 }
 
 // A cancel must not end this wait, since the callbacks point into the caller's frame.
 Status Store::await() {
-  while (unanswered_ > 0) fiber_.wait(kNever);
-  turn_began_ = Instant::clock::now();
-  const Result* failure = std::exchange(failure_, nullptr);
-  if (failure == nullptr) return Status::kOk;
+  while (unanswered_ > 0) pacer_.wait(kNever);
+  answered_bytes_ = 0;
+  const std::optional<Result> failure = std::exchange(failure_, {});
+  if (!failure) return Status::kOk;
   if (failure->status != Status::kConflict && failure->status != Status::kUnknown)
     cluster_failure(*failure);
   return failure->status;
 }
 
 void Store::ask(ReadSnapshot& snapshot, Bytes key, Result& answer) {
-  submit(answer, [&](Callback done) { return snapshot.get(key, std::move(done)); });
+  submit([&] { return snapshot.get(key, into(answer)); });
 }
 
-void Store::ask(ReadSnapshot& snapshot, std::span<const std::string> keys,
-                std::vector<Result>& answers) {
-  answers.resize(keys.size());
-  for (size_t i = 0; i < keys.size(); ++i) ask(snapshot, keys[i], answers[i]);
+void Store::ask(ReadSnapshot& snapshot, std::span<const std::string> keys, Answers& answers) {
+  answers.assign(keys.size(), {});
+  for (size_t i = 0; i < keys.size(); ++i)
+    submit([&] { return snapshot.get(keys[i], into(answers[i])); });
 }
 
 void Store::ask(ReadSnapshot& snapshot, const KeySpan& span, uint32_t limit, Result& answer) {
-  submit(answer, [&](Callback done) {
-    return snapshot.scan({span.begin, span.end}, {limit, span.reverse}, std::move(done));
-  });
+  submit(
+      [&] { return snapshot.scan({span.begin, span.end}, {limit, span.reverse}, into(answer)); });
 }
 
 bool Store::await_reads() {
   const Status status = await();
-  check_cancel();
+  pacer_.check_cancel();
   return status == Status::kOk;
 }
 
@@ -100,9 +124,9 @@ Page Store::next_page(KeySpan& rest, uint32_t limit) {
 }
 
 Result Store::send(const Txn& txn) {
-  check_cancel();
+  pacer_.check_cancel();
   Result result;
-  submit(result, [&](Callback done) { return client_.commit(txn, {}, std::move(done)); });
+  submit([&] { return client_.commit(txn, {}, into(result)); });
   await();
   return result;
 }
@@ -122,24 +146,6 @@ Result Store::apply(const Txn& txn) {
 
 void Store::apply_later(const Txn& txn) {
   std::ignore = client_.commit(txn, {}, [](const ResultView&) {});
-}
-
-void Store::pause(Instant deadline) {
-  check_cancel();
-  fiber_.wait(deadline);
-  turn_began_ = Instant::clock::now();
-}
-
-void Store::share() {
-  if (Instant::clock::now() >= turn_began_ + kTurn) pause(Instant{});
-}
-
-void Store::cancel() {
-  if (!std::exchange(cancelled_, true)) fiber_.wake();
-}
-
-void Store::check_cancel() const {
-  if (cancelled_) throw Error(state::kCanceled, "canceling statement due to user request");
 }
 
 }  // namespace ikada::sql

@@ -7,8 +7,7 @@
 #include <span>
 
 #include "protocol/key_span.h"
-#include "sql/error.h"
-#include "sql/fiber.h"
+#include "sql/pacer.h"
 
 namespace ikada::sql {
 
@@ -21,6 +20,8 @@ struct Page {
   uint64_t version = 0;
 };
 
+size_t bytes_in(std::span<const KeyValue> rows);
+
 // Makes a Page of a scan's answer, and takes its range off `rest`.
 Page take_page(Result answer, KeySpan& rest);
 
@@ -28,17 +29,21 @@ inline KeySpan span_of(KeyRange range) { return {std::move(range.begin), std::mo
 
 [[noreturn]] void serialization_failure(const std::string& cause);
 
+// To many reads in one round trip. So that large rows cannot fill the memory, those that come after
+// the first few MiB are left out, and must be asked for again.
+using Answers = std::vector<std::optional<Result>>;
+
 // One fiber's use of the Client. Calls that wait throw an Error if the cluster cannot answer.
 class Store {
  public:
-  Store(Client& client, Fiber& fiber) : client_(client), fiber_(fiber) {}
+  Store(Client& client, Fiber& fiber) : client_(client), pacer_(fiber) {}
 
   ReadSnapshot snapshot(ReadOptions options = {}) { return client_.snapshot(options); }
 
   // The reads that are asked for before await_reads() share a round trip. It returns false if
   // their snapshot is gone.
   void ask(ReadSnapshot& snapshot, Bytes key, Result& answer);
-  void ask(ReadSnapshot& snapshot, std::span<const std::string> keys, std::vector<Result>& answers);
+  void ask(ReadSnapshot& snapshot, std::span<const std::string> keys, Answers& answers);
   void ask(ReadSnapshot& snapshot, const KeySpan& span, uint32_t limit, Result& answer);
   [[nodiscard]] bool await_reads();
 
@@ -54,34 +59,21 @@ class Store {
   // Does not wait, and the write may be lost.
   void apply_later(const Txn& txn);
 
-  // These three throw an Error once the statement has been cancelled. pause() may end early.
-  // share() lets other fibers run if this one has had its turn. breathe() is for each row, and
-  // does the same now and then.
-  void pause(Instant deadline);
-  void share();
-  void breathe() {
-    if (++breaths_ % kRowsPerLookAtClock == 0) share();
-  }
-
-  void cancel();
-  void forget_cancel() { cancelled_ = false; }
-  Fiber& fiber() const { return fiber_; }
+  Pacer& pacer() { return pacer_; }
 
  private:
-  static constexpr uint32_t kRowsPerLookAtClock = 16;
-
-  void submit(Result& answer, absl::FunctionRef<bool(Callback)> call);
-  void check_cancel() const;
+  Callback into(Result& answer);
+  Callback into(std::optional<Result>& answer);
+  void count_answer(const ResultView& view);
+  void submit(absl::FunctionRef<bool()> call);
   Status await();
   Result send(const Txn& txn);
 
   Client& client_;
-  Fiber& fiber_;
+  Pacer pacer_;
   size_t unanswered_ = 0;
-  const Result* failure_ = nullptr;
-  Instant turn_began_;
-  uint32_t breaths_ = 0;
-  bool cancelled_ = false;
+  size_t answered_bytes_ = 0;
+  std::optional<Result> failure_;
 };
 
 }  // namespace ikada::sql

@@ -1,10 +1,22 @@
 #include "sql/store/transaction.h"
 
+#include "sql/limits.h"
+
 namespace ikada::sql {
 namespace {
 
 constexpr size_t kMaxFetchedBytes = 1 * kMiB;
 constexpr uint32_t kMaxPageRows = 4096;
+
+void check_limits(size_t keys, size_t bytes) {
+  constexpr std::string_view kSubject = "the transaction";
+  constexpr std::string_view kAdvice =
+      "Split it, or create or truncate the table in the transaction that fills it.";
+  limit_bytes(bytes, kMaxTransactionBytes, kSubject, state::kLimitExceeded, kAdvice);
+  if (keys > kMaxTransactionOperations)
+    past_count(kMaxTransactionOperations, kSubject, "keys read or written", state::kLimitExceeded,
+               kAdvice);
+}
 
 }  // namespace
 
@@ -13,7 +25,7 @@ Transaction::Transaction(Store& store, Partition& partition, ReadOptions options
       partition_(partition),
       reader_(store, partition.keys, options),
       loads_(store, partition.keys),
-      locks_(store, partition.locks) {}
+      locks_(store.pacer(), partition.locks) {}
 
 // Null if the store must be asked.
 const Content* Transaction::find_known(const std::string& key) const {
@@ -48,9 +60,10 @@ void Transaction::prefetch(std::vector<std::string> keys) {
   }
   const auto fetch = [&](std::vector<std::string>& wanted, auto& source) {
     if (wanted.empty()) return;
-    std::vector<Result> answers = source.get(wanted);
-    for (size_t i = 0; i < wanted.size(); ++i)
-      remember(std::move(wanted[i]), std::move(answers[i]));
+    Answers answers = source.get(wanted);
+    for (size_t i = 0; i < wanted.size(); ++i) {
+      if (answers[i]) remember(std::move(wanted[i]), std::move(*answers[i]));
+    }
   };
   fetch(loaded, loads_);
   fetch(committed, reader_);
@@ -79,17 +92,11 @@ void Transaction::set(std::string key, Content content) {
     return loads_.set(std::move(key), std::move(content));
   }
   writes_.set(std::move(key), std::move(content));
-  check_limits(0, 0);
+  check_limits(writes_.size(), writes_.bytes());
 }
 
-void Transaction::check_limits(size_t guards, size_t guard_bytes) const {
-  static_assert(kMaxTransactionBytes == 16 * kMiB && kMaxTransactionOperations == 200'000);
-  if (writes_.size() + guards <= kMaxTransactionOperations &&
-      writes_.bytes() + guard_bytes <= kMaxTransactionBytes)
-    return;
-  throw Error(state::kLimitExceeded,
-              "the transaction is past the limit of 16 MiB and 200,000 keys read or written",
-              "Split it, or create or truncate the table in the transaction that fills it.");
+void Transaction::expect_writes(StorageId id, size_t keys) const {
+  if (!loads_.owns(id)) check_limits(keys, 0);
 }
 
 void Transaction::fence(StorageId id) {
@@ -117,7 +124,12 @@ void Transaction::commit() {
   if (!writes && !reader_.was_renewed()) return;
 
   const ReadSet& reads = reader_.read_set();
-  check_limits(reads.guards(), reads.bytes());
+  const size_t key_count = writes_.size() + reads.guards();
+  const size_t bytes = writes_.bytes() + reads.bytes();
+  check_limits(key_count, bytes);
+  // What the loads have left rides with the commit, unless that might take it past the limits.
+  const bool large = 2 * key_count > kMaxTransactionOperations || 2 * bytes > kMaxTransactionBytes;
+  if (large && loads_.buffer().size() > 0) loads_.flush();
   Txn txn = keys().while_alive();
   reads.guard(txn);
   for (const StorageId id : written_tables_) {

@@ -28,7 +28,7 @@ class Transaction {
 
   Content get(const std::string& key);
 
-  // Fetches the keys in one round trip, for the calls of get() that follow.
+  // Fetches the keys in one round trip, for the calls of get() that follow. It keeps a few MiB.
   void prefetch(std::vector<std::string> keys);
 
   // Call before get() for a row that is about to be written, and not during a scan.
@@ -38,6 +38,8 @@ class Transaction {
   bool scan(KeySpan span, uint32_t first_page, PageVisitor visit);
 
   void set(std::string key, Content content);
+  // Throws an Error now if it could never write that many keys there.
+  void expect_writes(StorageId id, size_t keys) const;
 
   // The commit fails while another transaction has fenced that table.
   void respect_fence(StorageId id) { written_tables_.insert(id); }
@@ -64,7 +66,6 @@ class Transaction {
   bool is_load(Bytes key) const { return keys().is_data(key) && loads_.owns(keys().id_in(key)); }
   const Content* find_known(const std::string& key) const;
   void remember(std::string key, Result answer);
-  void check_limits(size_t guards, size_t guard_bytes) const;
 
   Store& store_;
   Partition& partition_;

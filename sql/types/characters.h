@@ -55,6 +55,12 @@ inline std::string_view first_characters(std::string_view text, size_t count) {
   return consume_while(text, [&](char c) { return is_continuation(c) || count-- > 0; });
 }
 
+inline std::string_view consume_character(std::string_view& text) {
+  const std::string_view character = first_characters(text, 1);
+  text.remove_prefix(character.size());
+  return character;
+}
+
 inline bool names_utf8(std::string_view encoding) {
   const std::string name = lowercase(encoding);
   return name == "utf8" || name == "utf-8" || name == "unicode";

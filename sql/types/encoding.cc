@@ -93,21 +93,16 @@ void append_key(std::string& out, const Value& value, Ordering ordering) {
   if (ordering.descending) invert_from(out, start);
 }
 
-std::string encode_row(std::span<const Value> row) {
-  std::string out;
-  Encoder encoder([&](Bytes piece) { out += piece; });
-  for (const Value& value : row) encoder.put(to_stored(value));
-  return out;
+void append_value(std::string& out, const Value& value) {
+  Encoder([&](Bytes piece) { out += piece; }).put(to_stored(value));
 }
 
-size_t decode_row(Bytes encoded, std::span<Value> row) {
-  size_t count = 0;
-  for (Decoder decoder(encoded); !decoder.done() && count < row.size(); ++count) {
-    Stored stored;
-    if (!decoder.get(stored)) throw Error(state::kDataCorrupted, "a stored row cannot be read");
-    row[count] = from_stored(stored);
-  }
-  return count;
+Value consume_value(Bytes& encoded) {
+  Decoder decoder(encoded);
+  Stored stored;
+  if (!decoder.get(stored)) throw Error(state::kDataCorrupted, "a stored row cannot be read");
+  encoded = decoder.rest();
+  return from_stored(stored);
 }
 
 }  // namespace ikada::sql

@@ -25,18 +25,28 @@ struct Ordering {
 // of its type, so they can be strung together. Indexes, sorting, grouping and joins all use them.
 void append_key(std::string& out, const Value& value, Ordering ordering = {});
 
-std::string encode_row(std::span<const Value> row);
+// A row is stored as its values, one after another.
+void append_value(std::string& out, const Value& value);
+Value consume_value(Bytes& encoded);
+
+inline std::string encode_row(std::span<const Value> row) {
+  std::string out;
+  for (const Value& value : row) append_value(out, value);
+  return out;
+}
 
 // Fills the front of `row`, and says how many values there were.
-size_t decode_row(Bytes encoded, std::span<Value> row);
+inline size_t decode_row(Bytes encoded, std::span<Value> row) {
+  size_t count = 0;
+  while (!encoded.empty() && count < row.size()) row[count++] = consume_value(encoded);
+  return count;
+}
 
 inline std::string encode_value(const Value& value) { return encode_row({&value, 1}); }
 
 // Null for no bytes.
 inline Value decode_value(Bytes encoded) {
-  Value value;
-  decode_row(encoded, {&value, 1});
-  return value;
+  return encoded.empty() ? Value() : consume_value(encoded);
 }
 
 }  // namespace ikada::sql

@@ -4,6 +4,7 @@
 
 #include <limits>
 
+#include "sql/limits.h"
 #include "sql/wire/limits.h"
 
 namespace ikada::sql::wire {
@@ -37,9 +38,7 @@ Request Channel::receive() {
   const size_t length = receive_header();
   if (length <= kMaxMessageBytes) return parse_request(type, stream_.read(length));
   stream_.skip(length);
-  throw Error(state::kLimitExceeded,
-              fmt::format("a message of {} bytes is past the limit of {} MiB", length,
-                          kMaxMessageBytes / kMiB));
+  past_bytes(kMaxMessageBytes, "the message", state::kLimitExceeded, {});
 }
 
 void Channel::flush_if_full() {

@@ -31,20 +31,6 @@ std::vector<Type> types_with(const std::vector<uint32_t>& oids) {
   return types;
 }
 
-Row parameters_in(const Bind& bind, std::span<const Type> types) {
-  if (bind.parameters.size() != types.size()) {
-    violation(
-        fmt::format("bind message supplies {} parameters, but prepared statement {} requires {}",
-                    bind.parameters.size(), in_quotes(bind.statement), types.size()));
-  }
-  Row row(types.size());
-  for (size_t n = 0; n < row.size(); ++n) {
-    const auto read = bind.parameter_formats.is_binary(n) ? from_binary : from_text;
-    if (const RawValue& raw = bind.parameters[n]) row[n] = read(*raw, types[n]);
-  }
-  return row;
-}
-
 }  // namespace
 
 Conversation::Conversation(Channel& channel, Session& session)
@@ -111,7 +97,7 @@ void Conversation::handle(const Parse& parse) {
   if (parse.name.empty()) statements_.remove("");  // even if its successor fails
   const auto prepared = std::make_shared<const Prepared>(
       session_.prepare(parse.text, types_with(parse.parameter_types)));
-  statements_.add(std::string(parse.name), prepared, parse.text.size());
+  statements_.add(std::string(parse.name), prepared, prepared->bytes);
   channel_.reply().signal(Signal::kParseComplete);
 }
 
@@ -122,10 +108,10 @@ void Conversation::handle(const Bind& bind) {
     violation(fmt::format("bind message has {} result formats but query has {} columns",
                           bind.result_formats.binary.size(), prepared->fields->size()));
   }
-  size_t bytes = 0;
-  for (const RawValue& value : bind.parameters) bytes += sizeof value + value.value_or("").size();
-  portals_.add(std::string(bind.portal),
-               {prepared, parameters_in(bind, prepared->parameters), bind.result_formats}, bytes);
+  Row parameters = parameters_in(bind, prepared->parameters);
+  const size_t bytes = prepared->bytes + footprint(parameters);  // it may outlive its statement
+  portals_.add(std::string(bind.portal), {prepared, std::move(parameters), bind.result_formats},
+               bytes);
   channel_.reply().signal(Signal::kBindComplete);
 }
 
@@ -158,6 +144,22 @@ void Conversation::handle(const Close& close) {
   channel_.reply().signal(Signal::kCloseComplete);
 }
 
+Row Conversation::parameters_in(const Bind& bind, std::span<const Type> types) const {
+  if (bind.parameters.size() != types.size()) {
+    violation(
+        fmt::format("bind message supplies {} parameters, but prepared statement {} requires {}",
+                    bind.parameters.size(), in_quotes(bind.statement), types.size()));
+  }
+  Row row(types.size());
+  size_t bytes = 0;
+  for (size_t n = 0; n < row.size(); ++n) {
+    const auto read = bind.parameter_formats.is_binary(n) ? from_binary : from_text;
+    if (const RawValue& raw = bind.parameters[n]) row[n] = read(*raw, types[n]);
+    portals_.check_room(bytes += footprint(row[n]));  // a numeric can be far larger than its text
+  }
+  return row;
+}
+
 // An error closes the transaction's portals, and is then the reason why one is missing.
 Conversation::Portal& Conversation::portal_named(Bytes name) {
   if (!portals_.contains(name)) session_.check_not_failed();
@@ -186,7 +188,8 @@ uint64_t Conversation::start(Portal& portal, uint64_t max_rows) {
 uint64_t Conversation::resume(Portal& portal, uint64_t max_rows) {
   uint64_t rows = 0;
   for (; rows < max_rows && !portal.surplus.empty(); ++rows) {
-    channel_.reply().data_row(portal.surplus.pop(), *portal.prepared->fields, portal.formats);
+    const Fields& fields = *portal.prepared->fields;
+    channel_.reply().data_row(portal.surplus.pop(fields.size()), fields, portal.formats);
     channel_.flush_if_full();
   }
   std::string& tag = *portal.tag;

@@ -41,6 +41,7 @@ class Conversation {
   static void handle(CopyDone) {}
   static void handle(const CopyFail&) {}
 
+  Row parameters_in(const Bind& bind, std::span<const Type> types) const;
   Portal& portal_named(Bytes name);
   void describe_rows(const Prepared& prepared, const Formats& formats);
   // These two return how many rows they have sent, or more if some are left.

@@ -3,6 +3,7 @@
 #include <charconv>
 #include <utility>
 
+#include "sql/limits.h"
 #include "sql/types/characters.h"
 #include "sql/types/formats.h"
 #include "sql/wire/copy.h"
@@ -75,10 +76,7 @@ std::optional<char> CopyReader::take() {
 }
 
 void CopyReader::keep(Bytes bytes) {
-  if (line_.size() + bytes.size() > kMaxCopyRowBytes) {
-    throw Error(state::kLimitExceeded, fmt::format("a row of COPY data is past the limit of {} MiB",
-                                                   kMaxCopyRowBytes / kMiB));
-  }
+  limit_bytes(line_.size() + bytes.size(), kMaxCopyRowBytes, "a row of COPY data");
   line_ += bytes;
 }
 

@@ -13,8 +13,7 @@ constexpr size_t kMaxCopyRowBytes = 16 * kMiB;
 // For each session.
 constexpr size_t kMaxPreparedStatements = 10'000;
 constexpr size_t kMaxPortals = 1000;
-constexpr size_t kMaxShelvedBytes =
-    32 * kMiB;  // of named statements' text, and of named portals' values
+constexpr size_t kMaxShelvedBytes = 256 * kMiB;    // of its statements, and of its portals
 constexpr size_t kMaxSuspendedBytes = 256 * kMiB;  // of rows that portals have yet to hand out
 
 // Until a client has proved the password.

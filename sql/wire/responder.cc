@@ -1,25 +1,31 @@
 #include "sql/wire/responder.h"
 
-#include <fmt/core.h>
-
+#include "sql/limits.h"
+#include "sql/types/encoding.h"
 #include "sql/wire/limits.h"
 
 namespace ikada::sql::wire {
+namespace {
+
+// With its place in the list, and what the allocator keeps beside it.
+size_t bytes_for(const std::string& values) { return 2 * sizeof(std::string) + values.capacity(); }
+
+}  // namespace
 
 void Surplus::push(const Row& row, size_t room) {
-  if (bytes_ + footprint(row) > room) {
-    throw Error(
-        state::kOutOfMemory,
-        fmt::format("the rows that portals have yet to hand out are past the limit of {} MiB",
-                    kMaxSuspendedBytes / kMiB),
-        "Fetch all rows at once, or use COPY; both stream.");
+  std::string values = encode_row(row);
+  values.shrink_to_fit();
+  if (bytes_ + bytes_for(values) > room) {
+    past_bytes(kMaxSuspendedBytes, "what portals have yet to hand out", state::kOutOfMemory,
+               "Fetch all rows at once, or use COPY; both stream.");
   }
-  bytes_ += footprint(rows_.emplace_back(row));
+  bytes_ += bytes_for(rows_.emplace_back(std::move(values)));
 }
 
-Row Surplus::pop() {
-  bytes_ -= footprint(rows_.front());
-  Row row = std::move(rows_.front());
+Row Surplus::pop(size_t columns) {
+  bytes_ -= bytes_for(rows_.front());
+  Row row(columns);
+  decode_row(rows_.front(), row);
   rows_.pop_front();
   return row;
 }

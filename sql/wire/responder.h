@@ -15,13 +15,13 @@ class Surplus {
  public:
   // Throws an Error if it would then take more than `room` bytes.
   void push(const Row& row, size_t room);
-  Row pop();
+  Row pop(size_t columns);
 
   bool empty() const { return rows_.empty(); }
   size_t bytes() const { return bytes_; }
 
  private:
-  std::list<Row> rows_;
+  std::list<std::string> rows_;  // encoded
   size_t bytes_ = 0;
 };
 

@@ -5,6 +5,7 @@
 
 #include "base/bytes.h"
 #include "sql/error.h"
+#include "sql/limits.h"
 #include "sql/wire/limits.h"
 
 namespace ikada::sql::wire {
@@ -24,24 +25,23 @@ class Shelf {
  public:
   explicit Shelf(ShelfKind kind) : kind_(kind) {}
 
-  // `bytes` is the size of what the client sent for it.
+  // `bytes` is the memory that it holds.
   void add(std::string name, T item, size_t bytes) {
     if (!name.empty() && items_.contains(name)) {
       throw Error(kind_.duplicate, describe(name) + " already exists");
     }
-    if (!name.empty() && items_.size() - items_.count("") >= kind_.limit) {
-      throw Error(state::kLimitExceeded, "a session may have at most " +
-                                             std::to_string(kind_.limit) + ' ' +
-                                             std::string(kind_.noun) + 's');
-    }
+    if (!name.empty() && items_.size() - items_.count("") >= kind_.limit)
+      past_count(kind_.limit, "the session", std::string(kind_.noun) + 's', state::kLimitExceeded);
     const size_t counted = name.empty() ? 0 : name.size() + bytes;
-    if (bytes_ + counted > kMaxShelvedBytes) {
-      throw Error(state::kLimitExceeded, "a session's " + std::string(kind_.noun) +
-                                             "s may take at most " +
-                                             std::to_string(kMaxShelvedBytes / kMiB) + " MiB");
-    }
+    check_room(counted);
     bytes_ += counted;
     items_.insert_or_assign(std::move(name), Shelved{std::move(item), counted});
+  }
+
+  void check_room(size_t bytes) const {
+    if (bytes_ + bytes <= kMaxShelvedBytes) return;
+    past_bytes(kMaxShelvedBytes, "the memory of the session's " + std::string(kind_.noun) + 's',
+               state::kOutOfMemory, {});
   }
 
   bool contains(Bytes name) const { return items_.contains(name); }

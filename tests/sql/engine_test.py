@@ -1,6 +1,8 @@
 """What PostgreSQL cannot be the judge of: plans, refusals, limits, loads and psql's listings."""
 
+import re
 from datetime import timedelta
+from pathlib import Path
 
 from cluster import wait_for
 from sql_cluster import SharedClusterTest, SqlTest
@@ -146,6 +148,25 @@ class StatementTest(SharedClusterTest):
             with self.subTest(what), self.fails_with("54011", f"1,600 .*{what}"):
                 self.connection.execute(sql)
 
+    def test_words_are_limited_wherever_the_text_is_cut_to_count_them(self):
+        items = "'a,(', /* ( */ $$ ' $$, E'\\'(', '筏' -- '\n, " * 3000
+        self.assertEqual(self.column(f"SELECT 'b' IN ({items} 'b')"), [True])
+        with self.fails_with("54000", "500,000 words"):
+            self.connection.execute(f"SELECT 'b' IN ({items} {'1, ' * 488_000} 'b')")
+        for piece in "SELECT;", "(SELECT),":
+            with self.fails_with("54000", "100,000 statements"):
+                self.connection.execute(f"SELECT {piece * 100_001} 1")
+
+    def test_a_long_list_is_not_searched_anew_for_each_row(self):
+        items = ", ".join(str(3 * n) for n in range(50_000))
+        self.assertEqual(self.connection.execute(f"""
+            SELECT count(*), count(g IN ({items}, NULL)) FROM generate_series(1, 300000) g
+            """).fetchone(), (300_000, 49_999))
+
+    def test_like_takes_long_text(self):
+        for pattern, matches in ("%aaaaaaaab%", False), ("%aaaaaaaaa", True), ("%b_", False):
+            self.assertEqual(self.column("SELECT repeat('a', 16000000) LIKE %s", pattern), [matches])
+
     def test_large_values_count_as_memory_wherever_they_are(self):
         large = "repeat(repeat('x', 4000), 4000)"
         for place, sql in {
@@ -191,6 +212,7 @@ class StatementTest(SharedClusterTest):
                 ("INSERT INTO b (t) VALUES (repeat('x', 1 + 1048576))", "54000", "1 MiB"),
                 ("INSERT INTO b (u) VALUES (repeat('x', 1025))", "54000", "1 KiB"),
                 ("SELECT repeat('xx', 2000000000)", "54000", "16 MiB"),
+                ("CREATE TABLE c (t text DEFAULT repeat('x', 1048576))", "54000", "definition"),
                 ("INSERT INTO b (t) SELECT repeat('x', 999) FROM generate_series(1, 20000)",
                  "54000", "16 MiB"),
                 ("SELECT 'x'::char(999999) FROM generate_series(1, 300) g ORDER BY g",
@@ -209,6 +231,11 @@ class StatementTest(SharedClusterTest):
             "id|integer||not null|nextval('a_id_seq'::regclass)", "x|integer|||",
             "name|character varying(9)||not null|'it''s'::character varying",
             "Indexes:", '    "a_pkey" PRIMARY KEY, btree (id)', '    "by_x" btree (x, name)'])
+
+
+def sanitized(pid):
+    """Then freed memory is not used again soon."""
+    return re.search(r"lib[at]san", Path(f"/proc/{pid}/maps").read_text())
 
 
 class StorageTest(SqlTest):
@@ -240,6 +267,28 @@ class StorageTest(SqlTest):
         self.assertEqual(self.count("filler > 'x'"), 100)
         self.connection.execute("DROP TABLE t")
         self.await_collection()
+
+    def test_large_rows_pass_through_in_little_memory(self):
+        def peak_mib():
+            status = Path(f"/proc/{self.processes[1].pid}/status").read_text()
+            return int(re.search(r"VmHWM:\s+(\d+)", status)[1]) >> 10
+
+        self.connection.execute("""
+            CREATE TABLE t (k int PRIMARY KEY, n int UNIQUE, filler text);
+            INSERT INTO t SELECT g, g, repeat('x', 1000000) FROM generate_series(1, 100) g;
+            CREATE TABLE u (k int); INSERT INTO u SELECT * FROM generate_series(1, 400)""")
+        self.assertEqual(self.count(), 100)
+        before = peak_mib()
+        self.assertEqual(self.count("n > 0"), 100)
+        self.assertEqual(self.count(f"k IN {tuple(range(100))}"), 99)
+        self.connection.execute("""
+            INSERT INTO t SELECT * FROM generate_series(1, 100) ON CONFLICT DO NOTHING;
+            ALTER TABLE u ADD COLUMN filler text DEFAULT repeat('x', 400000)""")
+        self.connection.execute("CREATE INDEX ON u (k)")
+        self.connection.execute("SELECT " + """
+            (SELECT length(x) FROM (SELECT repeat(repeat('x', 999), 999) x) q),""" * 200 + "1")
+        if not sanitized(self.processes[1].pid):
+            self.assertLess(peak_mib() - before, 64)
 
     def test_a_failed_load_leaves_nothing(self):
         self.connection.execute("""CREATE TABLE t (k int PRIMARY KEY, filler text);

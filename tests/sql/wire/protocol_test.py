@@ -155,9 +155,24 @@ class Protocol(SharedClusterTest):
         binds = b"".join(bind(portal=str(n)) for n in range(1001))
         self.expect(parse("SELECT 1") + binds + SYNC, "1", *["2"] * 1000, "E 54000", "Z I")
 
-    def test_what_portals_hold_is_limited(self):
-        binds = b"".join(bind(b"x" * (7 << 20), portal=str(n)) for n in range(5))
-        self.expect(parse("SELECT $1::text") + binds + SYNC, "1", *["2"] * 4, "E 54000", "Z I")
+    def test_what_statements_and_portals_hold_is_limited(self):
+        huge = [b"1e131071"] * 800  # 100 MiB
+        binds = b"".join(bind(*huge, portal=str(n)) for n in range(3))
+        self.expect(parse("", oids=[1700] * 800) + binds + SYNC, "1", "2", "2", "E 53200", "Z I")
+        self.expect(parse("", oids=[1700] * 2400) + bind(*huge * 3) + SYNC, "1", "E 53200", "Z I")
+        text = f"SELECT '{'x' * (3 << 20)}'"
+        answers = self.client.ask(*(parse(text, str(n)) for n in range(50)), SYNC)
+        self.assertEqual(answers[-3:], ["1", "E 53200", "Z I"])
+
+    def test_whatever_takes_long_lets_others_run_and_can_be_cancelled(self):
+        for work in ("SELECT repeat('a', 9000000) LIKE '%' || repeat('a_', 9000) || 'b%'",
+                     "SELECT FROM digits a, digits b, digits c WHERE a.n + b.n < -c.n;" * 20_000):
+            with self.subTest(work[:30]):
+                # Its first rows show that it has begun.
+                self.client.ask(query(f"SELECT repeat('x', 99999); {work}"), until="D")
+                self.assertEqual(session(self).ask(query("SELECT 1"))[1], "D 1")
+                self.cancel(self.client.bodies["K"])
+                self.assertEqual(self.client.ask()[-2:], ["E 57014", "Z I"])
 
     def test_messages_with_random_damage_get_an_error_or_an_answer(self):
         good = [parse("SELECT n FROM digits WHERE n = $1", oids=[23]), bind(b"3", results=[1]),

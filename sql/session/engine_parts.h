@@ -3,22 +3,11 @@
 // What lies behind an Engine.
 
 #include "sql/catalog/catalog.h"
-#include "sql/session.h"
+#include "sql/engine.h"
+#include "sql/session/statement_cache.h"
 #include "sql/store/collector.h"
 
 namespace ikada::sql {
-
-// Parses query strings, and remembers the short ones with their plans.
-class StatementCache {
- public:
-  std::vector<Statement> parse(std::string_view text);
-
-  // Also shares one entry among statements that differ only in their integer literals.
-  std::vector<Statement> parse_lifting_literals(std::string_view text);
-
- private:
-  std::map<std::string, std::vector<Statement>, std::less<>> by_text_;
-};
 
 struct Engine::Parts {
   // It lives as long as a session uses it.
@@ -29,6 +18,7 @@ struct Engine::Parts {
   StatementCache statements;
   std::map<DatabaseId, std::weak_ptr<Database>> databases;
   Collector collector;
+  bool heap_may_have_grown = false;
 };
 
 }  // namespace ikada::sql
