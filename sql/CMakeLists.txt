@@ -15,8 +15,8 @@ set(sources
   binder/modifications.cc binder/operators.cc binder/scope.cc binder/select.cc binder/type_names.cc
   binder/typing.cc
   planner/explain.cc planner/index_paths.cc planner/planner.cc
-  executor/changes.cc executor/evaluate.cc executor/joins.cc executor/queries.cc executor/scans.cc
-  executor/table.cc
+  executor/changes.cc executor/evaluate.cc executor/index_keys.cc executor/joins.cc
+  executor/queries.cc executor/scans.cc executor/table.cc
   commands/copy.cc commands/definitions.cc commands/dispatch.cc commands/inquiries.cc
   commands/listings.cc commands/table_editor.cc commands/upkeep.cc
   session/engine.cc session/runner.cc session/session.cc session/settings.cc

@@ -4,6 +4,21 @@
 #include "sql/limits.h"
 
 namespace ikada::sql {
+namespace {
+
+// One that has not changed keeps its address, and so the plans that use it.
+CatalogImage::Entry entry_for(std::string_view name, const KeyValue& row,
+                              const CatalogImage* other) {
+  if (other != nullptr) {
+    const auto known = other->entries.find(name);
+    if (known != other->entries.end() && known->second.version == row.version) return known->second;
+  }
+  std::optional<Relation> relation = decode<Relation>(row.value);
+  if (!relation) throw Error(state::kDataCorrupted, "an entry of the catalog cannot be read");
+  return {std::make_shared<Relation>(std::move(*relation)), row.version};
+}
+
+}  // namespace
 
 void Catalog::begin_statement(bool may_assume) {
   may_assume_ = may_assume;
@@ -27,12 +42,15 @@ const CatalogImage& Catalog::image() {
 void Catalog::load_image() {
   Reader& reader = transaction_.reader();
   auto image = std::make_shared<CatalogImage>(CatalogImage{reader.schema_version()});
-  KeySpan rest = span_of(KeyRange::with_prefix(transaction_.keys().name("")));
+  const std::string prefix = transaction_.keys().name("");
+  KeySpan rest = span_of(KeyRange::with_prefix(prefix));
   while (!rest.empty()) {
-    for (const KeyValue& row : reader.next_page(rest, UINT32_MAX).rows) {
-      const std::optional<Relation> relation = decode<Relation>(row.value);
-      if (!relation) throw Error(state::kDataCorrupted, "an entry of the catalog cannot be read");
-      image->entries[relation->name] = {std::make_shared<Relation>(*relation), row.version};
+    const Page page = reader.first_page(rest, UINT32_MAX);
+    page.advance(rest);
+    for (const KeyValue& row : page.rows) {
+      std::string name = row.key.substr(prefix.size());
+      CatalogImage::Entry entry = entry_for(name, row, image_.get());
+      image->entries.emplace_hint(image->entries.end(), std::move(name), std::move(entry));
     }
   }
   if (image->version != reader.schema_version()) return;
@@ -51,13 +69,16 @@ RelationPtr Catalog::find(std::string_view name) {
 }
 
 std::vector<RelationPtr> Catalog::all() {
-  auto by_name = changes_;
-  for (const auto& [name, entry] : image().entries) by_name.emplace(name, entry.relation);
-  transaction_.reader().read_set().note_name(transaction_.keys().schema(), image().version);
   std::vector<RelationPtr> relations;
-  for (const auto& [name, relation] : by_name) {
+  for (const auto& [name, entry] : image().entries) {
+    if (!changes_.contains(name)) relations.push_back(entry.relation);
+  }
+  const auto unchanged = std::ssize(relations);
+  for (const auto& [name, relation] : changes_) {
     if (relation) relations.push_back(relation);
   }
+  std::ranges::inplace_merge(relations, relations.begin() + unchanged, {}, &Relation::name);
+  transaction_.reader().read_set().note_name(transaction_.keys().schema(), image().version);
   return relations;
 }
 

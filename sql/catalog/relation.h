@@ -39,6 +39,9 @@ struct Index {
   bool is_primary() const { return kind == IndexKind::kPrimaryKey; }
   bool is_constraint() const { return kind <= IndexKind::kUniqueConstraint; }
   bool is_unique() const { return kind != IndexKind::kPlain; }
+  bool is_unique_in(size_t first_columns) const {
+    return is_unique() && first_columns == columns.size();
+  }
 
   static auto fields(auto& self) {
     return std::tie(self.name, self.kind, self.columns, self.storage);

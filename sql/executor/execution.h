@@ -59,6 +59,7 @@ struct Execution {
   size_t bytes_held = 0;
   Reservation caches{bytes_held};
   std::map<const Step*, HashedRows> hashed_rows;
+  std::map<const Step*, Transaction::FirstPages> first_pages;
   std::map<const Expr*, SubqueryResult> computed_once;
 };
 
@@ -66,6 +67,17 @@ Value evaluate(const Expr& expr, Execution& execution);
 Row evaluate_all(const Exprs& exprs, Execution& execution);
 // For the list of an IN, or a subquery that is not correlated.
 const SubqueryResult& evaluate_once(const Expr& expr, Execution& execution);
+
+// What scan_item() will read first, for each of several rows of the steps before it.
+struct Lookups {
+  std::vector<std::string> keys;
+  std::vector<KeySpan> spans;
+};
+
+// The step's index path must have no list.
+void add_lookup(const Step& step, Execution& execution, Lookups& lookups);
+// In one round trip, or two through a secondary index.
+void prefetch(const Step& step, Execution& execution, Lookups lookups, Reservation& memory);
 
 // Puts each row of the step's item into its slots, and calls `visit`. These return false if a
 // visitor has.

@@ -6,16 +6,44 @@ namespace {
 
 using Visitor = absl::FunctionRef<bool()>;
 
+// A join through an index would cost a round trip for each row that reaches it. So rows wait there,
+// and are looked up together. A batch is never larger than what has passed, in case no more is
+// wanted.
+struct Backlog {
+  static constexpr size_t kMaxRows = 64;
+  static constexpr size_t kMaxBytes = 64 * kKiB;
+
+  std::vector<std::string> rows;  // from save_slots()
+  Lookups lookups;
+  size_t bytes = 0;
+  size_t rows_passed = 0;
+
+  bool is_full() const {
+    return rows.size() >= std::min(rows_passed, kMaxRows) || bytes >= kMaxBytes;
+  }
+};
+
+bool may_stop_early(const Query& query, const QueryPlan& plan) {
+  return plan.first_value_decides || (query.limit && (plan.presorted || query.order.empty()));
+}
+
 class Pipeline {
  public:
   Pipeline(QueryId id, Execution& execution, Visitor visit)
       : plan_(execution.plan.queries[id]),
-        may_stop_early_(execution.plan.statement.queries[id].limit &&
-                        (plan_.presorted || execution.plan.statement.queries[id].order.empty())),
+        may_stop_early_(may_stop_early(execution.plan.statement.queries[id], plan_)),
         execution_(execution),
         visit_(visit) {}
 
-  bool run() { return !all_hold(plan_.gate) || run_from(0); }
+  bool run() {
+    if (!all_hold(plan_.gate)) return true;
+    if (!run_from(0)) return false;
+    // Catching up may add the backlog of a later step.
+    for (const auto& [position, backlog] : backlogs_) {
+      if (!catch_up(position)) return false;
+    }
+    return true;
+  }
 
  private:
   bool all_hold(const Conditions& conditions) const {
@@ -26,6 +54,34 @@ class Pipeline {
 
   bool run_from(size_t position) {
     if (position == plan_.steps.size()) return visit_();
+    const Step& step = plan_.steps[position];
+    if (position == 0 || step.hashed || !step.path || !step.path->one_of.empty())
+      return run_step(position);
+
+    Backlog& backlog = backlogs_[position];
+    backlog.bytes += backlog.rows.emplace_back(save_slots(step.earlier_slots, execution_)).size();
+    add_lookup(step, execution_, backlog.lookups);
+    return !backlog.is_full() || catch_up(position);
+  }
+
+  // It ends with the newest row, and so leaves the slots of the earlier steps as they were.
+  bool catch_up(size_t position) {
+    const Step& step = plan_.steps[position];
+    Backlog& backlog = backlogs_.at(position);
+    Backlog due =
+        std::exchange(backlog, {.rows_passed = backlog.rows_passed + backlog.rows.size()});
+    Reservation memory(execution_.bytes_held);
+    memory.add(due.bytes);
+    if (due.rows.size() > 1) prefetch(step, execution_, std::move(due.lookups), memory);
+    const bool wants_more = std::ranges::all_of(due.rows, [&](Bytes saved) {
+      restore_slots(step.earlier_slots, execution_, saved);
+      return run_step(position);
+    });
+    execution_.first_pages.erase(&step);
+    return wants_more;
+  }
+
+  bool run_step(size_t position) {
     const Step& step = plan_.steps[position];
     const auto go_on = [&] { return !all_hold(step.filter) || run_from(position + 1); };
     bool matched = false;
@@ -82,6 +138,7 @@ class Pipeline {
   bool may_stop_early_;
   Execution& execution_;
   Visitor visit_;
+  std::map<size_t, Backlog> backlogs_;  // by the position of the step
 };
 
 }  // namespace

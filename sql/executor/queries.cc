@@ -77,7 +77,8 @@ class QueryRun {
     return group;
   }
 
-  void accumulate() {
+  // Returns whether more rows could change the result.
+  bool accumulate() {
     const std::string key = key_of(evaluate_all(query_.group_by, execution_));
     Group& group = group_with(key);
     for (size_t i = 0; i < query_.aggregates.size(); ++i) {
@@ -86,7 +87,9 @@ class QueryRun {
       if (!query_.aggregates[i].distinct ||
           is_new(aggregated_, key + key_of(Row{static_cast<int64_t>(i), value})))
         feed(group.accumulators[i], std::move(value));
+      if (plan_.first_value_decides) return false;
     }
+    return true;
   }
 
   void feed(Accumulator& accumulator, Value value) {
@@ -97,7 +100,7 @@ class QueryRun {
 
   void run_groups() {
     if (query_.group_by.empty()) group_with("");
-    run_joins(id_, execution_, [&] { return accumulate(), true; });
+    run_joins(id_, execution_, [&] { return accumulate(); });
     for (const auto& [key, group] : groups_) {
       restore_slots(plan_.read_slots, execution_, group.first_row);
       for (size_t i = 0; i < query_.aggregates.size(); ++i)

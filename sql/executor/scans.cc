@@ -1,5 +1,6 @@
 #include "base/overloaded.h"
 #include "sql/executor/execution.h"
+#include "sql/executor/index_keys.h"
 #include "sql/executor/table.h"
 
 namespace ikada::sql {
@@ -12,87 +13,82 @@ constexpr uint32_t kSmallFirstPage = 16;
 constexpr uint32_t kFullFirstPage = 1024;
 
 constexpr size_t kKeysPerFetch = 128;
+constexpr size_t kSpansPerFetch = 64;
+bool in_chunks(std::span<const std::string> keys, size_t size, auto use) {
+  for (size_t at = 0; at < keys.size(); at += size) {
+    if (!use(keys.subspan(at, std::min(size, keys.size() - at)))) return false;
+  }
+  return true;
+}
 
-// No key is longer than the limit, so a bound can be cut down to it.
-std::string cut_short(std::string bound) {
-  if (bound.size() > kMaxKeyBytes) bound.replace(kMaxKeyBytes, std::string::npos, 1, '\0');
-  return bound;
+// Also fetches the rows that entries of a secondary index point at.
+Transaction::FirstPages begin_scans(const Step& step, Execution& execution,
+                                    std::vector<KeySpan> spans, Reservation& memory) {
+  Transaction& transaction = execution.transaction;
+  Transaction::FirstPages pages = transaction.first_pages(std::move(spans), kSmallFirstPage);
+  const std::string rows_prefix = prefix_of(transaction.keys(), *step.item->table(), nullptr);
+  std::vector<std::string> rows;
+  for (const auto& [span, page] : pages) {
+    memory.add(bytes_in(page.rows));
+    if (step.path->index->is_primary()) continue;
+    for (const KeyValue& entry : page.rows) rows.push_back(rows_prefix + entry.value);
+  }
+  transaction.prefetch(std::move(rows));
+  return pages;
 }
 
 // Reads a table's rows into an item's slots, through an index or not.
 class TableScan {
  public:
   TableScan(const Step& step, bool may_stop_early, Execution& execution, Visitor visit)
-      : item_(*step.item),
+      : step_(step),
+        item_(*step.item),
         path_(step.path ? &*step.path : nullptr),
         execution_(execution),
         transaction_(execution.transaction),
         visit_(visit),
         first_page_(may_stop_early ? kSmallFirstPage : kFullFirstPage),
-        rows_prefix_(prefix_of(transaction_.keys(), *item_.table(), nullptr)),
-        memory_(execution.bytes_held) {}
+        rows_prefix_(prefix_of(transaction_.keys(), *item_.table(), nullptr)) {}
 
   bool run() {
-    if (path_ == nullptr) return scan(rows_prefix_, rows_prefix_ + kAboveAllMarks);
-    const std::vector<std::string> prefixes = fixed_prefixes();
-    if (path_->finds_single_rows()) return look_up(prefixes);
-    return std::ranges::all_of(prefixes,
-                               [&](const std::string& prefix) { return scan_within(prefix); });
+    if (path_ == nullptr) return scan({rows_prefix_, rows_prefix_ + kAboveAllMarks});
+    Reservation memory(execution_.bytes_held);
+    const Prefixes prefixes = prefixes_for(step_, execution_, memory);
+    if (prefixes.are_whole_keys) return look_up(prefixes.keys);
+    if (prefixes.keys.size() != 1) return scan_each(prefixes.keys);
+    const auto begun = execution_.first_pages.find(&step_);
+    return scan(span_within(prefixes.keys.front(), *path_, execution_),
+                begun != execution_.first_pages.end() ? &begun->second : nullptr);
   }
 
  private:
-  // False for a null, which matches nothing.
-  bool extend(std::string& key, const Expr& expr) const {
-    const Value value = evaluate(expr, execution_);
-    append_key(key, value);
-    return !is_null(value);
-  }
-
-  // In the order of the scan.
-  std::vector<std::string> fixed_prefixes() {
-    std::string prefix = prefix_of(transaction_.keys(), *item_.table(), path_->index);
-    for (const Expr* value : path_->equal) {
-      if (!extend(prefix, *value)) return {};
+  bool scan(KeySpan span, const Transaction::FirstPages* begun = nullptr) {
+    if (begun != nullptr && begun->contains({span.begin, span.end})) {
+      const Page& page = begun->at({span.begin, span.end});
+      if (!take(page.rows)) return false;
+      page.advance(span);
     }
-    if (path_->one_of.empty()) return {prefix};
-    absl::btree_set<std::string> prefixes;
-    for (const Expr* value : path_->one_of) {
-      execution_.pacer.breathe();
-      std::string key = prefix;
-      if (extend(key, *value) && prefixes.insert(key).second) memory_.add(2 * key.size());
-    }
-    if (path_->reverse) return {prefixes.rbegin(), prefixes.rend()};
-    return {prefixes.begin(), prefixes.end()};
-  }
-
-  bool scan_within(const std::string& prefix) {
-    const auto [lower, upper] = std::tie(path_->lower, path_->upper);
-    std::string begin = prefix;
-    std::string end = prefix;
-    if ((lower.value != nullptr && !extend(begin, *lower.value)) ||
-        (upper.value != nullptr && !extend(end, *upper.value)))
-      return true;
-    if (lower.value != nullptr && !lower.inclusive) begin += kAboveAllMarks;
-    if (upper.value == nullptr) end += lower.value != nullptr ? kNullMark : kAboveAllMarks;
-    if (upper.inclusive) end += kAboveAllMarks;
-    return scan(std::move(begin), std::move(end));
-  }
-
-  bool scan(std::string begin, std::string end) {
-    return transaction_.scan({cut_short(std::move(begin)), cut_short(std::move(end)),
-                              path_ != nullptr && path_->reverse},
-                             first_page_,
+    return transaction_.scan(std::move(span), first_page_,
                              [&](std::span<const KeyValue> page) { return take(page); });
+  }
+
+  bool scan_each(std::span<const std::string> prefixes) {
+    return in_chunks(prefixes, kSpansPerFetch, [&](std::span<const std::string> chunk) {
+      std::vector<KeySpan> spans;
+      for (const std::string& prefix : chunk)
+        spans.push_back(span_within(prefix, *path_, execution_));
+      Reservation memory(execution_.bytes_held);
+      const Transaction::FirstPages begun = begin_scans(step_, execution_, spans, memory);
+      return std::ranges::all_of(spans, [&](const KeySpan& span) { return scan(span, &begun); });
+    });
   }
 
   // Gives `use` each key, a chunk of which is fetched in one round trip.
   bool fetch_each(std::span<const std::string> keys, auto use) {
-    for (; !keys.empty(); keys = keys.subspan(std::min(keys.size(), kKeysPerFetch))) {
-      const auto chunk = keys.first(std::min(keys.size(), kKeysPerFetch));
+    return in_chunks(keys, kKeysPerFetch, [&](std::span<const std::string> chunk) {
       transaction_.prefetch({chunk.begin(), chunk.end()});
-      if (!std::ranges::all_of(chunk, use)) return false;
-    }
-    return true;
+      return std::ranges::all_of(chunk, use);
+    });
   }
 
   bool look_up(const std::vector<std::string>& keys) {
@@ -139,6 +135,7 @@ class TableScan {
     return visit_();
   }
 
+  const Step& step_;
   const FromItem& item_;
   const IndexPath* path_;
   Execution& execution_;
@@ -146,7 +143,6 @@ class TableScan {
   Visitor visit_;
   uint32_t first_page_;
   std::string rows_prefix_;
-  Reservation memory_;
 };
 
 void scan_series(const SeriesRows& series, Execution& execution, RowVisitor visit) {
@@ -163,6 +159,28 @@ void scan_series(const SeriesRows& series, Execution& execution, RowVisitor visi
 }
 
 }  // namespace
+
+void add_lookup(const Step& step, Execution& execution, Lookups& lookups) {
+  Reservation memory(execution.bytes_held);
+  Prefixes prefixes = prefixes_for(step, execution, memory);
+  if (prefixes.keys.empty() || prefixes.keys.front().size() > kMaxKeyBytes) return;
+  if (prefixes.are_whole_keys) return lookups.keys.push_back(std::move(prefixes.keys.front()));
+  lookups.spans.push_back(span_within(prefixes.keys.front(), *step.path, execution));
+}
+
+void prefetch(const Step& step, Execution& execution, Lookups lookups, Reservation& memory) {
+  Transaction& transaction = execution.transaction;
+  if (!lookups.spans.empty())
+    execution.first_pages[&step] = begin_scans(step, execution, std::move(lookups.spans), memory);
+  transaction.prefetch(lookups.keys);
+  if (step.path->index->is_primary()) return;
+  const std::string rows_prefix = prefix_of(transaction.keys(), *step.item->table(), nullptr);
+  std::vector<std::string> rows;
+  for (const std::string& key : lookups.keys) {
+    if (const Content locator = transaction.get(key)) rows.push_back(rows_prefix + *locator);
+  }
+  transaction.prefetch(std::move(rows));
+}
 
 bool scan_item(const Step& step, bool may_stop_early, Execution& execution, Visitor visit) {
   const std::vector<Slot>& slots = step.item->slots;

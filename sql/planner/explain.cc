@@ -13,7 +13,7 @@ std::string restrictions_of(const IndexPath& path, const Table& table) {
   };
   const size_t next = path.equal.size();
   for (size_t position = 0; position < next; ++position) add(position, " = ?");
-  if (!path.one_of.empty()) add(next, " IN (?)");
+  if (!path.one_of.empty() || path.among != nullptr) add(next, " IN (?)");
   if (path.lower.value != nullptr) add(next, path.lower.inclusive ? " >= ?" : " > ?");
   if (path.upper.value != nullptr) add(next, path.upper.inclusive ? " <= ?" : " < ?");
   return text.empty() ? text : " (" + text + ')';

@@ -1,5 +1,7 @@
 #include "sql/planner/index_paths.h"
 
+#include <array>
+
 namespace ikada::sql {
 namespace {
 
@@ -16,6 +18,7 @@ struct Restriction {
   std::vector<const Expr*> one_of;
   Bound lower;
   Bound upper;
+  const Expr* among = nullptr;
 
   void add(Comparison comparison, const Expr& value) {
     using enum Comparison;
@@ -24,6 +27,23 @@ struct Restriction {
     if (comparison == kLess || comparison == kAtMost) upper = {&value, comparison == kAtMost};
   }
 };
+
+Restriction restriction_on(Slot slot, const FromItem& item, const Conditions& conditions);
+
+// None unless each alternative gives the column one value.
+std::vector<const Expr*> values_among(const Exprs& alternatives, Slot slot, const FromItem& item) {
+  std::vector<const Expr*> values;
+  for (const Expr& alternative : alternatives) {
+    if (values.emplace_back(restriction_on(slot, item, {&alternative}).equal) == nullptr) return {};
+  }
+  return values;
+}
+
+bool is_in_uncorrelated_subquery(const Expr& condition) {
+  const auto* subquery = condition.as<Subquery>();
+  return subquery != nullptr && subquery->kind == Subquery::Kind::kAny &&
+         subquery->comparison == Comparison::kEqual && condition.args.size() == 1;
+}
 
 Restriction restriction_on(Slot slot, const FromItem& item, const Conditions& conditions) {
   Restriction restriction;
@@ -37,6 +57,10 @@ Restriction restriction_on(Slot slot, const FromItem& item, const Conditions& co
     } else if (condition->is(Form::kIn) && is_column(args[0], slot)) {
       restriction.one_of.clear();
       for (const Expr& value : std::span(args).subspan(1)) restriction.one_of.push_back(&value);
+    } else if (condition->is(Form::kOr) && restriction.one_of.empty()) {
+      restriction.one_of = values_among(args, slot, item);
+    } else if (is_in_uncorrelated_subquery(*condition) && is_column(args[0], slot)) {
+      restriction.among = condition;
     }
   }
   return restriction;
@@ -53,22 +77,40 @@ IndexPath path_through(const Index& index, const FromItem& item, const Condition
     path.one_of = std::move(restriction.one_of);
     if (path.one_of.empty())
       std::tie(path.lower, path.upper) = std::tie(restriction.lower, restriction.upper);
+    if (rank_of(path) == 0) path.among = restriction.among;
     break;
   }
   return path;
 }
 
+struct OrderedBy {
+  const Expr* value;
+  Ordering ordering;
+};
+
 // An index has its nulls last, and can be read backwards.
-bool gives_order(const IndexPath& path, const FromItem& item, const Query& query) {
+bool gives_order(const IndexPath& path, const FromItem& item, std::span<const OrderedBy> order) {
   const std::span columns = std::span(path.index->columns).subspan(path.equal.size());
-  const bool descending = query.order.front().ordering.descending;
-  if (query.order.size() > columns.size()) return false;
-  for (size_t i = 0; i < query.order.size(); ++i) {
-    const SortKey& key = query.order[i];
-    if (key.ordering != Ordering{descending, descending} ||
-        !is_column(query.outputs[key.output], item.slots[columns[i]]))
+  const bool descending = order.front().ordering.descending;
+  if (order.size() > columns.size()) return false;
+  for (size_t i = 0; i < order.size(); ++i) {
+    if (order[i].ordering != Ordering{descending, descending} ||
+        !is_column(*order[i].value, item.slots[columns[i]]))
       return false;
   }
+  return true;
+}
+
+// Reading a whole table through a secondary index pays only if that ends early.
+bool arrange(Step& step, std::span<const OrderedBy> order, bool ends_early) {
+  const FromItem& item = *step.item;
+  if (step.hashed || item.table() == nullptr) return false;
+  for (const Index& index : item.table()->indexes) {
+    if (!step.path && (index.is_primary() || ends_early) && gives_order({&index}, item, order))
+      step.path = {&index};
+  }
+  if (!step.path || !gives_order(*step.path, item, order)) return false;
+  step.path->reverse = order.front().ordering.descending;
   return true;
 }
 
@@ -77,10 +119,11 @@ bool gives_order(const IndexPath& path, const FromItem& item, const Query& query
 int rank_of(const std::optional<IndexPath>& path) {
   constexpr int kSingleRows = 10'000;
   if (!path) return 0;
+  if (path->among != nullptr) return 1;
   const int bounds =
       (path->lower.value != nullptr ? 1 : 0) + (path->upper.value != nullptr ? 1 : 0);
   if (path->finds_single_rows()) return kSingleRows + (path->one_of.empty() ? 1 : 0);
-  return 4 * static_cast<int>(path->equal.size()) + (path->one_of.empty() ? bounds : 3);
+  return 8 * static_cast<int>(path->equal.size()) + (path->one_of.empty() ? 2 * bounds : 6);
 }
 
 std::optional<IndexPath> best_path(const FromItem& item, const Conditions& conditions) {
@@ -94,17 +137,20 @@ std::optional<IndexPath> best_path(const FromItem& item, const Conditions& condi
 }
 
 bool arrange_in_order(Step& step, const Query& query) {
-  const FromItem& item = *step.item;
-  if (query.order.empty() || query.grouped() || step.hashed || item.table() == nullptr)
-    return false;
-  // Reading a whole table through a secondary index pays only if a LIMIT ends it early.
-  for (const Index& index : item.table()->indexes) {
-    if (!step.path && (index.is_primary() || query.limit) && gives_order({&index}, item, query))
-      step.path = {&index};
-  }
-  if (!step.path || !gives_order(*step.path, item, query)) return false;
-  step.path->reverse = query.order.front().ordering.descending;
-  return true;
+  if (query.order.empty() || query.grouped()) return false;
+  std::vector<OrderedBy> order;
+  order.reserve(query.order.size());
+  for (const SortKey& key : query.order)
+    order.push_back({&query.outputs[key.output], key.ordering});
+  return arrange(step, order, query.limit.has_value());
+}
+
+bool arrange_extreme_first(Step& step, const Query& query) {
+  if (!query.group_by.empty() || query.aggregates.size() != 1) return false;
+  const Aggregate& aggregate = query.aggregates.front();
+  const bool greatest = aggregate.kind == AggregateKind::kMax;
+  if (!greatest && aggregate.kind != AggregateKind::kMin) return false;
+  return arrange(step, std::array{OrderedBy{&aggregate.input, {greatest, greatest}}}, true);
 }
 
 }  // namespace ikada::sql

@@ -13,6 +13,8 @@ int rank_of(const std::optional<IndexPath>& path);
 
 // Turns the step so that its rows come in the query's order, if an index can give that.
 bool arrange_in_order(Step& step, const Query& query);
+// The same for a query that wants only a min or a max.
+bool arrange_extreme_first(Step& step, const Query& query);
 
 inline bool reads_item(const Expr& expr, const FromItem& item) {
   return expr.reads([&](Slot slot) { return item.fills(slot); });

@@ -23,11 +23,11 @@ struct IndexPath {
   std::vector<const Expr*> one_of;  // for the next column, either a list or bounds
   Bound lower;
   Bound upper;
+  const Expr* among = nullptr;  // or else `first column IN (subquery)`, of use if that is short
   bool reverse = false;
 
-  size_t fixed_columns() const { return equal.size() + (one_of.empty() ? 0 : 1); }
   bool finds_single_rows() const {
-    return index->is_unique() && fixed_columns() == index->columns.size();
+    return index->is_unique_in(equal.size() + (one_of.empty() ? 0 : 1));
   }
 };
 
@@ -58,6 +58,7 @@ struct QueryPlan {
   std::vector<Step> steps;
   std::vector<Slot> read_slots;  // those of its items that the statement reads, step by step
   bool presorted = false;
+  bool first_value_decides = false;  // its one aggregate is a min or a max, and comes first
 };
 
 // It points into itself, and so stays where it was made.

@@ -64,6 +64,8 @@ class JoinOrder {
       settle(only(*plan.steps.back().item));
     }
     plan.presorted = !plan.steps.empty() && arrange_in_order(plan.steps.front(), query_);
+    plan.first_value_decides =
+        plan.steps.size() == 1 && arrange_extreme_first(plan.steps.front(), query_);
     return plan;
   }
 

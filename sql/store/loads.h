@@ -8,7 +8,7 @@
 namespace ikada::sql {
 
 // The storage that a transaction has made. Nobody else can name it before the commit, so its keys
-// go to the store in batches of their own, and need no guards. A marker, rewritten with each batch,
+// go to the store in batches of their own, and need no guards. A marker, which the batches renew,
 // tells the collector that the storage is not yet abandoned.
 class Loads {
  public:
@@ -22,11 +22,13 @@ class Loads {
   void set(std::string key, Content content);
   const WriteBuffer& buffer() const { return buffer_; }
   void flush();
+  // For storage that is written by other means than set().
+  void mark(StorageId id);
 
   // These three concern what has been flushed.
   bool may_hold(Bytes key) const;
   Answers get(std::span<const std::string> keys);
-  Page next_page(KeySpan& rest, uint32_t limit);
+  Page first_page(const KeySpan& span, uint32_t limit);
 
   // Keeps writers off a table, so that a scan of it can still hold at the commit. It only spares a
   // retry: the fence falls if no batch renews it.
@@ -39,12 +41,12 @@ class Loads {
 
  private:
   struct Storage {
-    bool marked = false;
+    std::optional<Instant> marked_at;
+    bool is_due = false;       // the next batch writes to it
     std::string greatest_key;  // of those flushed, which spares a sorted load all reads
     std::string greatest_buffered;
   };
 
-  void guard_markers(Txn& txn) const;
   void read(Bytes key, absl::FunctionRef<void(ReadSnapshot&)> ask_from);
 
   Store& store_;

@@ -84,10 +84,14 @@ std::optional<Result> Reader::get_by_moving_on(const std::string& key) {
   return std::move(answers.back());
 }
 
-Page Reader::next_page(KeySpan& rest, uint32_t limit) {
-  Result answer;
-  read([&] { store_.ask(*snapshot_, rest, limit, answer); });
-  return take_page(std::move(answer), rest);
+Page Reader::first_page(const KeySpan& span, uint32_t limit) {
+  return page_of(std::move(*first_pages({&span, 1}, limit).front()), span);
+}
+
+Answers Reader::first_pages(std::span<const KeySpan> spans, uint32_t limit) {
+  Answers answers;
+  read([&] { store_.ask(*snapshot_, spans, limit, answers); });
+  return answers;
 }
 
 uint64_t Reader::schema_version() {

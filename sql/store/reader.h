@@ -17,8 +17,9 @@ class Reader {
   // For a row about to be written: reads it as it is now, if that is cheap and consistent.
   Result get_newest(const std::string& key);
 
-  // Leaves it to the caller to note the page as read.
-  Page next_page(KeySpan& rest, uint32_t limit);
+  // These leave it to the caller to note the pages as read.
+  Page first_page(const KeySpan& span, uint32_t limit);
+  Answers first_pages(std::span<const KeySpan> spans, uint32_t limit);
 
   // Moves to a snapshot of the present, or throws a serialization failure.
   void renew();

@@ -32,20 +32,13 @@ size_t bytes_in(std::span<const KeyValue> rows) {
   return bytes;
 }
 
-Page take_page(Result answer, KeySpan& rest) {
-  Page page{std::move(answer.rows), {rest.begin, rest.end}, answer.version};
-  if (!answer.more) {
-    rest.end = rest.begin;
-    return page;
+Page page_of(Result answer, KeySpan span) {
+  if (answer.more) {
+    span.stop_at(answer.rows.back().key);
+    if (answer.rows.back().version == 0)
+      answer.rows.pop_back();  // it only marks how far the scan got
   }
-  rest.pass(page.rows.back().key);
-  if (page.rows.back().version == 0) page.rows.pop_back();  // it only marks how far the scan got
-  if (rest.reverse) {
-    page.range.begin = rest.end;
-  } else {
-    page.range.end = rest.begin;
-  }
-  return page;
+  return {std::move(answer.rows), {std::move(span.begin), std::move(span.end)}, answer.version};
 }
 
 Callback Store::into(Result& answer) {
@@ -102,6 +95,17 @@ void Store::ask(ReadSnapshot& snapshot, const KeySpan& span, uint32_t limit, Res
       [&] { return snapshot.scan({span.begin, span.end}, {limit, span.reverse}, into(answer)); });
 }
 
+void Store::ask(ReadSnapshot& snapshot, std::span<const KeySpan> spans, uint32_t limit,
+                Answers& answers) {
+  answers.assign(spans.size(), {});
+  for (size_t i = 0; i < spans.size(); ++i) {
+    const KeySpan& span = spans[i];
+    submit([&] {
+      return snapshot.scan({span.begin, span.end}, {limit, span.reverse}, into(answers[i]));
+    });
+  }
+}
+
 bool Store::await_reads() {
   const Status status = await();
   pacer_.check_cancel();
@@ -120,7 +124,9 @@ void Store::read_once(ReadOptions options, absl::FunctionRef<void(ReadSnapshot&)
 Page Store::next_page(KeySpan& rest, uint32_t limit) {
   Result answer;
   read_once({}, [&](ReadSnapshot& snapshot) { ask(snapshot, rest, limit, answer); });
-  return take_page(std::move(answer), rest);
+  Page page = page_of(std::move(answer), rest);
+  page.advance(rest);
+  return page;
 }
 
 Result Store::send(const Txn& txn) {

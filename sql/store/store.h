@@ -18,12 +18,17 @@ struct Page {
   std::vector<KeyValue> rows;
   KeyRange range;
   uint64_t version = 0;
+
+  // Takes its range off the front of the span.
+  void advance(KeySpan& rest) const {
+    rest.reverse ? rest.end = range.begin : rest.begin = range.end;
+  }
 };
 
 size_t bytes_in(std::span<const KeyValue> rows);
 
-// Makes a Page of a scan's answer, and takes its range off `rest`.
-Page take_page(Result answer, KeySpan& rest);
+// From the answer to a scan of that span.
+Page page_of(Result answer, KeySpan span);
 
 inline KeySpan span_of(KeyRange range) { return {std::move(range.begin), std::move(range.end)}; }
 
@@ -45,10 +50,13 @@ class Store {
   void ask(ReadSnapshot& snapshot, Bytes key, Result& answer);
   void ask(ReadSnapshot& snapshot, std::span<const std::string> keys, Answers& answers);
   void ask(ReadSnapshot& snapshot, const KeySpan& span, uint32_t limit, Result& answer);
+  void ask(ReadSnapshot& snapshot, std::span<const KeySpan> spans, uint32_t limit,
+           Answers& answers);
   [[nodiscard]] bool await_reads();
 
   // Runs `ask_from` on a snapshot of its own, and waits for the answers.
   void read_once(ReadOptions options, absl::FunctionRef<void(ReadSnapshot&)> ask_from);
+  // Takes the page off `rest`.
   Page next_page(KeySpan& rest, uint32_t limit);
 
   // Both give kOk or kConflict. apply() is for writes that no user can see, so that an unknown

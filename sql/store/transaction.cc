@@ -77,13 +77,35 @@ void Transaction::claim(const std::string& key) {
 
 bool Transaction::scan(KeySpan span, uint32_t first_page, PageVisitor visit) {
   const bool load = is_load(span.begin);
+  const WriteBuffer& own = load ? loads_.buffer() : writes_;
   for (uint32_t limit = first_page; !span.empty(); limit = std::min(4 * limit, kMaxPageRows)) {
-    Page page = load ? loads_.next_page(span, limit) : reader_.next_page(span, limit);
+    const KeySpan front = own.front_of(span, limit);
+    Page page = load ? loads_.first_page(front, limit) : reader_.first_page(front, limit);
     if (!load) reader_.read_set().note_page(page);
-    (load ? loads_.buffer() : writes_).lay_over(page, span.reverse);
+    own.lay_over(page, span.reverse);
+    page.advance(span);
     if (!visit(page.rows)) return false;
   }
   return true;
+}
+
+Transaction::FirstPages Transaction::first_pages(std::vector<KeySpan> spans, uint32_t limit) {
+  std::erase_if(spans, [&](const KeySpan& span) { return span.empty() || is_load(span.begin); });
+  std::vector<KeySpan> fronts;
+  fronts.reserve(spans.size());
+  for (const KeySpan& span : spans) fronts.push_back(writes_.front_of(span, limit));
+  Answers answers = reader_.first_pages(fronts, limit);
+
+  FirstPages pages;
+  for (size_t i = 0; i < spans.size(); ++i) {
+    if (!answers[i]) continue;
+    const auto [entry, added] = pages.try_emplace({spans[i].begin, spans[i].end},
+                                                  page_of(std::move(*answers[i]), fronts[i]));
+    if (!added) continue;
+    reader_.read_set().note_page(entry->second);
+    writes_.lay_over(entry->second, spans[i].reverse);
+  }
+  return pages;
 }
 
 void Transaction::set(std::string key, Content content) {
@@ -113,7 +135,7 @@ StorageId Transaction::create_storage() {
 
 Counter Transaction::open_sequence(StorageId id) {
   // The counter is written at once, and without a marker a rollback would leave it for ever.
-  if (loads_.owns(id)) loads_.flush();
+  if (loads_.owns(id)) loads_.mark(id);
   return {keys(), keys().data(id), 1};
 }
 

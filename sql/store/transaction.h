@@ -23,6 +23,8 @@ struct Partition {
 class Transaction {
  public:
   using PageVisitor = absl::FunctionRef<bool(std::span<const KeyValue>)>;
+  using FirstPages =
+      std::map<std::pair<std::string, std::string>, Page>;  // by the ends of the span
 
   Transaction(Store& store, Partition& partition, ReadOptions options);
 
@@ -36,6 +38,8 @@ class Transaction {
 
   // `span` lies within one storage. Pages grow from `first_page` keys, until `visit` returns false.
   bool scan(KeySpan span, uint32_t first_page, PageVisitor visit);
+  // Begins many scans in one round trip. It may leave some out.
+  FirstPages first_pages(std::vector<KeySpan> spans, uint32_t limit);
 
   void set(std::string key, Content content);
   // Throws an Error now if it could never write that many keys there.

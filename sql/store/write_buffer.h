@@ -26,6 +26,20 @@ class WriteBuffer {
     return entry == writes_.end() ? nullptr : &entry->second;
   }
 
+  // As much of the front of the span as holds no more than `limit` of these writes.
+  KeySpan front_of(KeySpan span, size_t limit) const {
+    const auto first = writes_.lower_bound(span.begin);
+    const auto last = writes_.lower_bound(span.end);
+    if (span.reverse) {
+      const auto cut = std::ranges::prev(last, static_cast<ptrdiff_t>(limit), first);
+      if (cut != first) span.begin = cut->first;
+    } else if (const auto cut = std::ranges::next(first, static_cast<ptrdiff_t>(limit), last);
+               cut != last) {
+      span.end = cut->first;
+    }
+    return span;
+  }
+
   // Makes the page what it will be once these writes have taken effect.
   void lay_over(Page& page, bool reverse) const {
     const auto first = writes_.lower_bound(page.range.begin);

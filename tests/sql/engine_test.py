@@ -90,6 +90,12 @@ class StatementTest(SharedClusterTest):
             "SELECT * FROM a WHERE x = 2 AND 'm' > name":
                 ["Index Scan using by_x on a (x = ? AND name < ?)"],
             "SELECT * FROM b WHERE y IN (1, 2)": ["Index Scan using b_y_key on b (y IN (?))"],
+            "SELECT * FROM a WHERE id = 1 OR 2 = id": ["Index Scan using a_pkey on a (id IN (?))"],
+            "SELECT * FROM a WHERE id = 1 OR x = 2": ["Seq Scan on a"],
+            "SELECT * FROM a WHERE id IN (SELECT 1)":
+                ["Index Scan using a_pkey on a (id IN (?))", "InitPlan", "Subquery Scan", "Result"],
+            "SELECT max(name) FROM a WHERE x = 1":
+                ["Aggregate", "Index Scan Backward using by_x on a (x = ?)"],
             "SELECT * FROM a ORDER BY x DESC LIMIT 1":
                 ["Limit", "Index Scan Backward using by_x on a"],
             "SELECT * FROM a WHERE name = 'n' ORDER BY name": ["Sort", "Seq Scan on a"],
