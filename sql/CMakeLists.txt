@@ -18,7 +18,7 @@ set(sources
   executor/changes.cc executor/evaluate.cc executor/index_keys.cc executor/joins.cc
   executor/queries.cc executor/scans.cc executor/table.cc
   commands/copy.cc commands/definitions.cc commands/dispatch.cc commands/inquiries.cc
-  commands/listings.cc commands/table_editor.cc commands/upkeep.cc
+  commands/listings.cc commands/psql_queries.cc commands/table_editor.cc commands/upkeep.cc
   session/engine.cc session/runner.cc session/session.cc session/settings.cc
   session/statement_cache.cc)
 
@@ -32,7 +32,8 @@ foreach(target ikada_sql ikada_sql_by_file)
   target_include_directories(${target} SYSTEM PRIVATE ${PROTOBUF_C_INCLUDE_DIR})
   target_link_libraries(${target} PUBLIC ikada_client
                         PRIVATE ${PG_QUERY_LIBRARY} absl::btree absl::cleanup absl::flat_hash_map
-                                absl::function_ref absl::inlined_vector absl::time Boost::headers fmt::fmt)
+                                absl::function_ref absl::inlined_vector absl::strings absl::time
+                                Boost::headers fmt::fmt)
 endforeach()
 
 add_subdirectory(wire)

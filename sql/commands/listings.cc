@@ -2,6 +2,7 @@
 
 #include "sql/catalog/databases.h"
 #include "sql/functions/like.h"
+#include "sql/parser/tokens.h"
 #include "sql/types/characters.h"
 #include "sql/types/formats.h"
 
@@ -10,7 +11,7 @@ namespace {
 
 using namespace std::string_literals;
 
-const std::string kSchema = "public";
+const std::string kSchema(kOnlySchema);
 
 Value flag(bool value) { return value ? "t"s : "f"s; }
 
@@ -43,14 +44,40 @@ Value spell_default(const Column& column, const std::string& table) {
   return enclosed(to_text(value, type), '\'') + "::" + name_of(type);
 }
 
-std::vector<RelationPtr> matching(const RelationFilter& filter, Context& context) {
+std::vector<RelationPtr> matching(const Filter& filter, Context& context) {
+  Pacer& pacer = context.catalog.pacer();
   std::vector<RelationPtr> relations = context.catalog.all();
   std::erase_if(relations, [&](const RelationPtr& relation) {
-    return filter.kinds.find(kind_letter(*relation)) == std::string::npos ||
-           !matches_like(relation->name, filter.name, context.catalog.pacer()) ||
-           !matches_like(kSchema, filter.schema, context.catalog.pacer());
+    return filter.id.value_or(relation->id) != relation->id ||
+           filter.kinds.find(kind_letter(*relation)) == std::string::npos ||
+           !matches_like(relation->name, filter.name, pacer) ||
+           !matches_like(kSchema, filter.schema, pacer);
   });
   return relations;
+}
+
+const Table& table_of(const IndexOf& index, Context& context) {
+  return *context.catalog.find(index.table)->as<Table>();
+}
+
+const Index& index_named(const std::string& name, const Table& table) {
+  return *std::ranges::find(table.indexes, name, &Index::name);
+}
+
+Row describe_column(const Column& column, const std::string& table) {
+  return {column.name, name_of(column.type), spell_default(column, table), flag(column.not_null),
+          as_identifier(column.name)};
+}
+
+// What follows the AS of its CREATE VIEW.
+std::string query_of(const View& view) {
+  const char* start = nullptr;
+  bool after_dot = false;
+  for_each_token(view.definition, [&](const Token& token) {
+    const bool is_name = std::exchange(after_dot, token.text == ".");
+    if (start == nullptr && !is_name && token.kind == PG_QUERY__TOKEN__AS) start = token.text.end();
+  });
+  return ' ' + std::string(trim_spaces(start)) + ';';
 }
 
 Row describe_index(const Index& index, const Relation& relation) {
@@ -66,88 +93,85 @@ Row describe_index(const Index& index, const Relation& relation) {
     constraint = (index.is_primary() ? "PRIMARY KEY (" : "UNIQUE (") + columns + ')';
     letter = index.is_primary() ? "p"s : "u"s;
   }
-  const Value no = flag(false);
-  return {index.name,
-          flag(index.is_primary()),
-          flag(index.is_unique()),
-          no,
-          flag(true),
-          definition,
-          constraint,
-          letter,
-          no,
-          no,
-          no,
-          "0"s};
+  return {index.name, flag(index.is_primary()), flag(index.is_unique()), definition, constraint,
+          letter};
 }
 
 }  // namespace
 
-Rows list_relations(const RelationFilter& filter, bool with_table, Context& context) {
+Rows list_databases(const Filter& filter, Context& context) {
   Rows rows;
-  for (const RelationPtr& relation : matching(filter, context)) {
-    rows.push_back({kSchema, relation->name, relation->kind(), context.ambient(Ambient::kUser)});
-    const auto* index = relation->as<IndexOf>();
-    if (with_table) rows.back().push_back(index != nullptr ? Value(index->table) : Value());
+  for (const auto& [name, id] : list_databases(context.transaction.store())) {
+    if (matches_like(name, filter.name, context.catalog.pacer()))
+      rows.push_back({name, context.ambient(Ambient::kUser)});
   }
   return rows;
 }
 
-Rows list_relation_ids(const RelationFilter& filter, Context& context) {
+Rows list_relations(const Filter& filter, Context& context) {
   Rows rows;
-  for (const RelationPtr& relation : matching(filter, context))
-    rows.push_back({std::to_string(relation->id), kSchema, relation->name});
+  for (const RelationPtr& relation : matching(filter, context)) {
+    const auto* index = relation->as<IndexOf>();
+    rows.push_back({std::to_string(relation->id), kSchema, relation->name, relation->kind(),
+                    context.ambient(Ambient::kUser),
+                    index != nullptr ? Value(index->table) : Value(),
+                    index != nullptr ? Value("btree"s) : Value()});
+  }
   return rows;
 }
 
-Rows list_databases(Context& context) {
+Rows list_properties(const Filter& filter, Context& context) {
   Rows rows;
-  for (const auto& [name, id] : list_databases(context.transaction.store()))
-    rows.push_back({name, context.ambient(Ambient::kUser), "UTF8"s, "C"s, "C"s, {}, "libc"s, {}});
+  for (const RelationPtr& relation : matching(filter, context)) {
+    const Table* table = relation->as<Table>();
+    rows.push_back({kind_letter(*relation), flag(table != nullptr && !table->indexes.empty())});
+  }
   return rows;
 }
 
-Rows list_properties(const Relation& relation) {
-  const Table* table = relation.as<Table>();
-  const Value no = flag(false);
-  return {{"0"s,
-           kind_letter(relation),
-           flag(table != nullptr && !table->indexes.empty()),
-           no,
-           no,
-           no,
-           no,
-           no,
-           no,
-           ""s,
-           "0"s,
-           ""s,
-           "p"s,
-           "d"s,
-           {}}};
-}
-
-Rows list_columns(const Relation& relation) {
+Rows list_columns(const Filter& filter, Context& context) {
   Rows rows;
-  if (relation.as<IndexOf>() != nullptr) return rows;
-  for (const Column& column : relation.columns())
-    rows.push_back({column.name,
-                    name_of(column.type),
-                    spell_default(column, relation.name),
-                    flag(column.not_null),
-                    {},
-                    ""s,
-                    ""s});
+  for (const RelationPtr& relation : matching(filter, context)) {
+    if (const auto* of = relation->as<IndexOf>()) {
+      const Table& table = table_of(*of, context);
+      for (const uint16_t column : index_named(relation->name, table).columns)
+        rows.push_back(describe_column(table.columns[column], of->table));
+    } else {
+      for (const Column& column : relation->columns())
+        rows.push_back(describe_column(column, relation->name));
+    }
+  }
   return rows;
 }
 
-Rows list_indexes(const Relation& relation) {
+Rows list_indexes_of_tables(const Filter& filter, Context& context) {
   Rows rows;
-  if (relation.as<Table>() == nullptr) return rows;
-  std::map<std::pair<bool, std::string>, const Index*> in_order;
-  for (const Index& index : relation.as<Table>()->indexes)
-    in_order[{!index.is_primary(), index.name}] = &index;
-  for (const auto& [position, index] : in_order) rows.push_back(describe_index(*index, relation));
+  for (const RelationPtr& relation : matching(filter, context)) {
+    if (relation->as<Table>() == nullptr) continue;
+    std::vector<Index> indexes = relation->as<Table>()->indexes;
+    std::ranges::sort(
+        indexes, {}, [](const Index& index) { return std::pair(!index.is_primary(), index.name); });
+    for (const Index& index : indexes) rows.push_back(describe_index(index, *relation));
+  }
+  return rows;
+}
+
+Rows list_properties_of_indexes(const Filter& filter, Context& context) {
+  Rows rows;
+  for (const RelationPtr& relation : matching(filter, context)) {
+    const auto* of = relation->as<IndexOf>();
+    if (of == nullptr) continue;
+    const Index& index = index_named(relation->name, table_of(*of, context));
+    rows.push_back({flag(index.is_unique()), flag(index.is_primary()), of->table});
+  }
+  return rows;
+}
+
+Rows list_queries_of_views(const Filter& filter, Context& context) {
+  Rows rows;
+  for (const RelationPtr& relation : matching(filter, context)) {
+    if (const View* view = relation->as<View>()) rows.push_back({query_of(*view)});
+  }
   return rows;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 // The rows that psql expects from PostgreSQL's system tables, made from the catalog. All are text.
+// They have only the columns that vary; psql_queries.cc says which is which.
 
 #include "sql/commands/commands.h"
 
@@ -9,18 +10,19 @@ namespace ikada::sql {
 using Rows = std::vector<Row>;
 
 // The names are LIKE patterns.
-struct RelationFilter {
+struct Filter {
   std::string kinds = "rvi";  // pg_class's letters
   std::string name = "%";
   std::string schema = "%";
+  std::optional<uint64_t> id;
 };
 
-Rows list_relations(const RelationFilter& filter, bool with_table, Context& context);
-Rows list_relation_ids(const RelationFilter& filter, Context& context);
-Rows list_databases(Context& context);
-
-Rows list_properties(const Relation& relation);
-Rows list_columns(const Relation& relation);
-Rows list_indexes(const Relation& relation);
+Rows list_databases(const Filter& filter, Context& context);
+Rows list_relations(const Filter& filter, Context& context);
+Rows list_properties(const Filter& filter, Context& context);
+Rows list_columns(const Filter& filter, Context& context);
+Rows list_indexes_of_tables(const Filter& filter, Context& context);
+Rows list_properties_of_indexes(const Filter& filter, Context& context);
+Rows list_queries_of_views(const Filter& filter, Context& context);
 
 }  // namespace ikada::sql

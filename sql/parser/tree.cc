@@ -78,7 +78,7 @@ bool is_set(const ProtobufCMessage& message, const ProtobufCFieldDescriptor& fie
 }
 
 void check_schema(std::string_view schema) {
-  if (!schema.empty() && schema != "public") unsupported("the schema " + in_quotes(schema));
+  if (!schema.empty() && schema != kOnlySchema) unsupported("the schema " + in_quotes(schema));
 }
 
 std::string constant_text(const PgQuery__AConst& constant) {

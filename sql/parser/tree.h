@@ -55,7 +55,9 @@ std::vector<std::string> strings_in(Nodes nodes);
 // A name that may be qualified by pg_catalog, as that of a function, an operator or a type.
 std::string_view builtin_name(Nodes names);
 
-// A name that may be qualified by the one schema, public.
+constexpr std::string_view kOnlySchema = "public";
+
+// A name that may be qualified by that schema.
 std::string relation_name(Nodes names);
 std::string relation_name(const PgQuery__RangeVar* relation);
 

@@ -24,7 +24,7 @@ Engine::~Engine() = default;
 
 Duration Engine::collect_garbage(Fiber& fiber) {
   // The allocator would keep what a large statement has freed for ever.
-  if (std::exchange(parts_->heap_may_have_grown, false)) malloc_trim(0);
+  if (std::exchange(parts_->may_have_freed_much, false)) malloc_trim(0);
 
   Store store(parts_->client, fiber);
   try {

@@ -18,7 +18,7 @@ struct Engine::Parts {
   StatementCache statements;
   std::map<DatabaseId, std::weak_ptr<Database>> databases;
   Collector collector;
-  bool heap_may_have_grown = false;
+  bool may_have_freed_much = false;
 };
 
 }  // namespace ikada::sql

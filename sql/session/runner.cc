@@ -107,7 +107,7 @@ Value Runner::ambient(Ambient which) const {
     case Ambient::kDatabase:
       return identity_.database;
     case Ambient::kSchema:
-      return std::string("public");
+      return std::string(kOnlySchema);
     default:
       return "PostgreSQL " + settings_.show("server_version").value;
   }

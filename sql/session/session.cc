@@ -60,10 +60,12 @@ class Session::Parts {
                 {std::move(user), std::string(database), engine.local_node}),
         engine_(engine) {}
 
+  ~Parts() { engine_.may_have_freed_much = true; }
+
   // Keep the result until the call ends.
   auto watch_heap() {
     return absl::Cleanup([this, began = Instant::clock::now()] {
-      engine_.heap_may_have_grown |= Instant::clock::now() - began > kLongCall;
+      engine_.may_have_freed_much |= Instant::clock::now() - began > kLongCall;
     });
   }
 

@@ -97,7 +97,11 @@ Loop::Loop(Client& client) : client_(client), epoll_(epoll_create1(EPOLL_CLOEXEC
   add_to(epoll_, client.descriptor(), EPOLLIN, nullptr);
 }
 
-void Loop::spawn(Task::Body body) { tasks_.emplace_back(*this, std::move(body)).wake(); }
+void Loop::spawn(Task::Body body) {
+  const auto task = tasks_.emplace(tasks_.end(), *this, std::move(body));
+  task->place_ = task;
+  task->wake();
+}
 
 void Loop::run() {
   for (run_ready_tasks(); !stopped_; run_ready_tasks()) {
@@ -118,8 +122,8 @@ void Loop::run_ready_tasks() {
     slice_ends_ = Instant::clock::now() + kTimeSlice;
     task->coroutine_.resume();
     if (!task->coroutine_.ended()) continue;
-    std::erase(ready_, task);
-    tasks_.remove_if([&](const Task& each) { return &each == task; });
+    if (task->queued_) std::erase(ready_, task);
+    tasks_.erase(task->place_);
   }
 }
 

@@ -59,6 +59,7 @@ class Task final : public Fiber {
   void notify(uint32_t events);
 
   Loop& loop_;
+  std::list<Task>::iterator place_;  // among its loop's
   Coroutine coroutine_;
   bool queued_ = false;
   uint32_t events_;  // as epoll names them

@@ -6,6 +6,8 @@
 #include <sys/eventfd.h>
 #include <sys/socket.h>
 
+#include <array>
+#include <ranges>
 #include <system_error>
 
 #include "base/address.h"
@@ -27,7 +29,7 @@ Instant now() { return Instant::clock::now(); }
 
 // One connection. It is also how its session waits, so that it notices a client that has gone.
 struct Guest final : Fiber {
-  enum class Stage : uint8_t { kLoggingIn, kAdmitted, kEvicted };
+  enum Stage : uint8_t { kLoggingIn, kAdmitted, kEvicted, kStages };
 
   Guest(Descriptor accepted, Address from, BackendKey its_key)
       : socket(std::move(accepted)), address(from), key(its_key) {}
@@ -48,12 +50,10 @@ struct Guest final : Fiber {
   Descriptor socket;
   Address address;
   BackendKey key;
-  Stage stage = Stage::kLoggingIn;
+  Stage stage = kLoggingIn;
   Task* task = nullptr;
   std::unique_ptr<Session> session;
 };
-
-using Stage = Guest::Stage;
 
 }  // namespace
 
@@ -92,8 +92,9 @@ class Server::Parts {
     for (eventfd_t count = 0; eventfd_read(stop_signal_.get(), &count) != 0;) task.await_more();
     stopping_ = true;
     shutdown(options_.listener.get(), SHUT_RD);
-    for (const Guest& guest : guests_) guest.stop_reading();
-    for (const Instant end = now() + kShutdownTime; !guests_.empty() && now() < end;) {
+    for (const Guest& guest : guests_ | std::views::join) guest.stop_reading();
+    for (const Instant end = now() + kShutdownTime;
+         !std::ranges::all_of(guests_, &Guests::empty) && now() < end;) {
       task.wait(now() + kShutdownPollInterval);
     }
     loop_.stop();
@@ -126,19 +127,20 @@ class Server::Parts {
     arrival.emplace_back(std::move(socket),
                          Address{ntohl(from.sin_addr.s_addr), ntohs(from.sin_port)}, new_key());
     loop_.spawn([this, guest = arrival.begin()](Task& task) {
-      const absl::Cleanup leave = [&] { guests_.erase(guest); };
-      host(*guest, task);
+      const absl::Cleanup leave = [&] { guests_[guest->stage].erase(guest); };
+      host(guest, task);
     });
-    guests_.splice(guests_.end(), arrival);
+    Guests& logging_in = guests_[Guest::kLoggingIn];
+    logging_in.splice(logging_in.end(), arrival);
     return true;
   }
 
   // The oldest gives way, so that silent connections cannot keep real clients out.
   void make_room_for_login() {
-    if (count_at(Stage::kLoggingIn) < options_.max_sessions + kSpareLogins) return;
-    Guest& oldest = *std::ranges::find(guests_, Stage::kLoggingIn, &Guest::stage);
-    oldest.stage = Stage::kEvicted;
-    oldest.stop_reading();
+    Guests& logging_in = guests_[Guest::kLoggingIn];
+    if (logging_in.size() < options_.max_sessions + kSpareLogins) return;
+    logging_in.front().stop_reading();
+    move(logging_in.begin(), Guest::kEvicted);
   }
 
   // Clients take the id for a process's, so it is positive.
@@ -147,11 +149,13 @@ class Server::Parts {
     return {last_id_, load<uint32_t>(link::system_entropy().bytes.data())};
   }
 
-  size_t count_at(Stage stage) const { return std::ranges::count(guests_, stage, &Guest::stage); }
+  void move(Guests::iterator guest, Guest::Stage stage) {
+    guests_[stage].splice(guests_[stage].end(), guests_[std::exchange(guest->stage, stage)], guest);
+  }
 
-  void host(Guest& guest, Task& task) {
-    guest.task = &task;
-    Stream stream(task, guest.socket.get());
+  void host(Guests::iterator guest, Task& task) {
+    guest->task = &task;
+    Stream stream(task, guest->socket.get());
     Channel channel(stream);
     // Also when the loop unwinds a session that is still waiting for the store.
     const absl::Cleanup farewell = [&] {
@@ -159,13 +163,13 @@ class Server::Parts {
       stream.close();
     };
     try {
-      task.watch(guest.socket.get());
+      task.watch(guest->socket.get());
       converse(guest, stream, channel);
     } catch (const Stream::Hangup&) {
       return;
     } catch (const Error& refusal) {
       if (refusal.code == state::kBadPassword) {
-        options_.warn(fmt::format("a login from {} has failed", to_string(guest.address)));
+        options_.warn(fmt::format("a login from {} has failed", to_string(guest->address)));
       }
       channel.reply().fatal(refusal);
     } catch (const std::exception& fault) {
@@ -174,35 +178,36 @@ class Server::Parts {
     }
   }
 
-  void converse(Guest& guest, Stream& stream, Channel& channel) {
+  void converse(Guests::iterator guest, Stream& stream, Channel& channel) {
     stream.set_deadline(now() + kLoginTime);
     const auto request = log_in(stream, channel,
                                 {options_.tls ? &*options_.tls : nullptr,
-                                 !is_loopback(guest.address.ip), options_.credentials()});
+                                 !is_loopback(guest->address.ip), options_.credentials()});
+    const Guests& admitted = guests_[Guest::kAdmitted];
     if (const auto* cancel = std::get_if<CancelRequest>(&request)) {
-      const auto target = std::ranges::find(guests_, cancel->key, &Guest::key);
-      if (target != guests_.end()) target->cancel();
+      const auto target = std::ranges::find(admitted, cancel->key, &Guest::key);
+      if (target != admitted.end()) target->cancel();
       return;
     }
     stream.set_deadline(kNever);
-    if (count_at(Stage::kAdmitted) >= options_.max_sessions) {
+    if (admitted.size() >= options_.max_sessions) {
       throw Error(
           state::kTooManyConnections,
           fmt::format("too many clients: sql.max_connections is {}", options_.max_sessions));
     }
-    guest.stage = Stage::kAdmitted;
+    move(guest, Guest::kAdmitted);
     const auto& [database, settings] = std::get<Login>(request);
-    guest.session =
-        std::make_unique<Session>(engine_, guest, std::string(kRole), database, settings);
-    channel.reply().backend_key(guest.key);
-    Conversation(channel, *guest.session).run();
+    guest->session =
+        std::make_unique<Session>(engine_, *guest, std::string(kRole), database, settings);
+    channel.reply().backend_key(guest->key);
+    Conversation(channel, *guest->session).run();
   }
 
   ServerOptions options_;
   Descriptor stop_signal_{eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC)};
   Loop loop_;
   Engine engine_;
-  Guests guests_;  // the oldest first
+  std::array<Guests, Guest::kStages> guests_;  // the oldest first
   uint32_t last_id_ = 0;
   bool stopping_ = false;
 };

@@ -238,6 +238,24 @@ class StatementTest(SharedClusterTest):
             "name|character varying(9)||not null|'it''s'::character varying",
             "Indexes:", '    "a_pkey" PRIMARY KEY, btree (id)', '    "by_x" btree (x, name)'])
 
+    def test_psql_describes_indexes_and_views_and_at_length(self):
+        self.connection.execute("CREATE VIEW v (n) AS SELECT x AS y FROM a")
+        for command, lines in {
+            r"\d by_x": ['Index "public.by_x"', "Column|Type|Key?|Definition", "x|integer|yes|x",
+                         "name|character varying(9)|yes|name", 'btree, for table "public.a"'],
+            r"\d+ a_pkey": ['Index "public.a_pkey"',
+                            "Column|Type|Key?|Definition|Storage|Stats target",
+                            "id|integer|yes|id|plain|", 'primary key, btree, for table "public.a"'],
+            r"\d+ v": ['View "public.v"',
+                       "Column|Type|Collation|Nullable|Default|Storage|Description",
+                       "n|integer||||plain|", "View definition:", " SELECT x AS y FROM a;"],
+        }.items():
+            self.assertEqual(self.psql(f"\\t off\n{command}"), lines)
+        self.assertEqual(self.psql(r"\d+ b"), ["x|integer||||plain|||", "y|bigint||||plain|||"])
+        self.assertEqual(self.psql(r"\d+")[0], "public|a|table|ikada|permanent|||")
+        self.assertEqual(self.psql(r"\di+ by*"), ["public|by_x|index|ikada|a|permanent|btree||"])
+        self.assertEqual(self.psql(r"\l+ ik*"), ["ikada|ikada|UTF8|C|C||libc||||"])
+
 
 def sanitized(pid):
     """Then freed memory is not used again soon."""
@@ -295,6 +313,16 @@ class StorageTest(SqlTest):
             (SELECT length(x) FROM (SELECT repeat(repeat('x', 999), 999) x) q),""" * 200 + "1")
         if not sanitized(self.processes[1].pid):
             self.assertLess(peak_mib() - before, 64)
+
+    def test_a_transaction_is_refused_only_by_its_own_limit(self):
+        self.connection.execute("CREATE TABLE t (k int PRIMARY KEY, filler text)")
+        rows = "INSERT INTO t SELECT g, repeat('x', 1000000) FROM generate_series(1, 16) g"
+        with self.fails_with("54000", "16 MiB"):
+            self.connection.execute(f"{rows}; INSERT INTO t VALUES (0, repeat('x', 777000))")
+        # What it loads does not count, even if that is still to be sent.
+        self.connection.execute(f"""{rows}; INSERT INTO t VALUES (0, repeat('x', 775000));
+            CREATE TABLE u (filler text); INSERT INTO u VALUES (repeat('x', 400000))""")
+        self.assertEqual(self.count(), 17)
 
     def test_a_failed_load_leaves_nothing(self):
         self.connection.execute("""CREATE TABLE t (k int PRIMARY KEY, filler text);
