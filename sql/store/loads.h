@@ -38,6 +38,8 @@ class Loads {
   // Adds what is left to do to the transaction's commit. Call published() if that succeeds.
   void add_to(Txn& commit) const;
   void published();
+  // At most, apart from the buffer.
+  size_t steps_at_commit() const { return 2 * storages_.size() + fences_.size(); }
 
  private:
   struct Storage {

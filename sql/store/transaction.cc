@@ -7,6 +7,7 @@ namespace {
 
 constexpr size_t kMaxFetchedBytes = 1 * kMiB;
 constexpr uint32_t kMaxPageRows = 4096;
+constexpr size_t kBytesPerOwnStep = 64;  // at most, on a marker, a fence or the schema key
 
 void check_limits(size_t keys, size_t bytes) {
   constexpr std::string_view kSubject = "the transaction";
@@ -146,8 +147,9 @@ void Transaction::commit() {
   if (!writes && !reader_.was_renewed()) return;
 
   const ReadSet& reads = reader_.read_set();
-  const size_t key_count = writes_.size() + reads.guards();
-  const size_t bytes = writes_.bytes() + reads.bytes();
+  const size_t own_steps = 1 + written_tables_.size() + loads_.steps_at_commit();
+  const size_t key_count = writes_.size() + reads.guards() + own_steps;
+  const size_t bytes = writes_.bytes() + reads.bytes() + own_steps * kBytesPerOwnStep;
   check_limits(key_count, bytes);
   // What the loads have left rides with the commit, unless that might take it past the limits.
   const bool large = 2 * key_count > kMaxTransactionOperations || 2 * bytes > kMaxTransactionBytes;

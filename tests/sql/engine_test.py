@@ -323,6 +323,8 @@ class StorageTest(SqlTest):
         self.connection.execute(f"""{rows}; INSERT INTO t VALUES (0, repeat('x', 775000));
             CREATE TABLE u (filler text); INSERT INTO u VALUES (repeat('x', 400000))""")
         self.assertEqual(self.count(), 17)
+        with self.fails_with("54000", "200,000 keys"):
+            self.connection.execute("INSERT INTO u SELECT '' FROM generate_series(1, 199999)")
 
     def test_a_failed_load_leaves_nothing(self):
         self.connection.execute("""CREATE TABLE t (k int PRIMARY KEY, filler text);
