@@ -73,11 +73,9 @@ std::vector<RelationPtr> Catalog::all() {
   for (const auto& [name, entry] : image().entries) {
     if (!changes_.contains(name)) relations.push_back(entry.relation);
   }
-  const auto unchanged = std::ssize(relations);
   for (const auto& [name, relation] : changes_) {
     if (relation) relations.push_back(relation);
   }
-  std::ranges::inplace_merge(relations, relations.begin() + unchanged, {}, &Relation::name);
   transaction_.reader().read_set().note_name(transaction_.keys().schema(), image().version);
   return relations;
 }

@@ -36,7 +36,7 @@ class Catalog {
   // Null if there is none.
   RelationPtr find(std::string_view name);
 
-  // By name. After this, any change to the catalog conflicts with the transaction.
+  // In no order. After this, any change to the catalog conflicts with the transaction.
   std::vector<RelationPtr> all();
 
   void put(Relation relation);

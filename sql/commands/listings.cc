@@ -53,6 +53,7 @@ std::vector<RelationPtr> matching(const Filter& filter, Context& context) {
            !matches_like(relation->name, filter.name, pacer) ||
            !matches_like(kSchema, filter.schema, pacer);
   });
+  std::ranges::sort(relations, {}, &Relation::name);
   return relations;
 }
 

@@ -111,6 +111,7 @@ std::vector<std::string> TableWriter::insert(std::span<const Row> rows) {
 std::vector<std::string> TableWriter::update(std::span<const StoredRow> old_rows,
                                              std::span<const Row> new_rows) {
   std::vector<std::string> locators;
+  locators.reserve(old_rows.size());
   for (size_t i = 0; i < old_rows.size(); ++i)
     locators.push_back(locator_of(new_rows[i], &old_rows[i].locator));
   const auto for_each_pair = [&](auto visit) {

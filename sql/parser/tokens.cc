@@ -3,6 +3,8 @@
 #include <absl/cleanup/cleanup.h>
 #include <pg_query.h>
 
+#include <algorithm>
+
 #include "base/limits.h"
 #include "sql/parser/arena.h"
 

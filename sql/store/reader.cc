@@ -1,5 +1,6 @@
 #include "sql/store/reader.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace ikada::sql {

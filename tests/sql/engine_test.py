@@ -171,7 +171,8 @@ class StatementTest(SharedClusterTest):
 
     def test_like_takes_long_text(self):
         for pattern, matches in ("%aaaaaaaab%", False), ("%aaaaaaaaa", True), ("%b_", False):
-            self.assertEqual(self.column("SELECT repeat('a', 16000000) LIKE %s", pattern), [matches])
+            self.assertEqual(self.column("SELECT repeat('a', 16000000) LIKE %s", pattern),
+                             [matches])
 
     def test_large_values_count_as_memory_wherever_they_are(self):
         large = "repeat(repeat('x', 4000), 4000)"
@@ -299,14 +300,14 @@ class StorageTest(SqlTest):
 
         self.connection.execute("""
             CREATE TABLE t (k int PRIMARY KEY, n int UNIQUE, filler text);
-            INSERT INTO t SELECT g, g, repeat('x', 1000000) FROM generate_series(1, 100) g;
+            INSERT INTO t SELECT g, g, repeat('x', 1000000) FROM generate_series(1, 64) g;
             CREATE TABLE u (k int); INSERT INTO u SELECT * FROM generate_series(1, 400)""")
-        self.assertEqual(self.count(), 100)
+        self.assertEqual(self.count(), 64)
         before = peak_mib()
-        self.assertEqual(self.count("n > 0"), 100)
-        self.assertEqual(self.count(f"k IN {tuple(range(100))}"), 99)
+        self.assertEqual(self.count("n > 0"), 64)
+        self.assertEqual(self.count(f"k IN {tuple(range(100))}"), 64)
         self.connection.execute("""
-            INSERT INTO t SELECT * FROM generate_series(1, 100) ON CONFLICT DO NOTHING;
+            INSERT INTO t SELECT * FROM generate_series(1, 64) ON CONFLICT DO NOTHING;
             ALTER TABLE u ADD COLUMN filler text DEFAULT repeat('x', 400000)""")
         self.connection.execute("CREATE INDEX ON u (k)")
         self.connection.execute("SELECT " + """

@@ -18,7 +18,8 @@ def queries(*strings):
 # Each step is answered up to a ReadyForQuery.
 EXCHANGES = {
     "a row limit that is just reached": [
-        ROWS + bind() + execute(rows=3) * 2 + bind() + execute(rows=1) + execute(rows=2) * 2 + SYNC],
+        ROWS + bind() + execute(rows=3) * 2 + SYNC,
+        bind() + execute(rows=1) + execute(rows=2) * 2 + SYNC],
     "a row limit on a write": [
         parse("DELETE FROM t WHERE n > 0 RETURNING 1") + bind() + execute(rows=2) * 3 + SYNC],
     "a failed transaction": [

@@ -160,13 +160,13 @@ class Protocol(SharedClusterTest):
         binds = b"".join(bind(*huge, portal=str(n)) for n in range(3))
         self.expect(parse("", oids=[1700] * 800) + binds + SYNC, "1", "2", "2", "E 53200", "Z I")
         self.expect(parse("", oids=[1700] * 2400) + bind(*huge * 3) + SYNC, "1", "E 53200", "Z I")
-        text = f"SELECT '{'x' * (3 << 20)}'"
-        answers = self.client.ask(*(parse(text, str(n)) for n in range(50)), SYNC)
+        text = "SELECT 1 IN (" + "1," * 1000 + "1)"  # its tree and plan take over 200 KiB
+        answers = self.client.ask(*(parse(text, str(n)) for n in range(1400)), SYNC)
         self.assertEqual(answers[-3:], ["1", "E 53200", "Z I"])
 
     def test_whatever_takes_long_lets_others_run_and_can_be_cancelled(self):
         for work in ("SELECT repeat('a', 9000000) LIKE '%' || repeat('a_', 9000) || 'b%'",
-                     "SELECT FROM digits a, digits b, digits c WHERE a.n + b.n < -c.n;" * 20_000):
+                     "SELECT FROM digits WHERE n < 0;" * 20_000 + ENDLESS):
             with self.subTest(work[:30]):
                 # Its first rows show that it has begun.
                 self.client.ask(query(f"SELECT repeat('x', 99999); {work}"), until="D")
