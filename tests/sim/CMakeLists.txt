@@ -1,10 +1,12 @@
 add_library(ikada_sim_world sim_disk.cc sim_link.cc sim_network.cc)
 target_link_libraries(ikada_sim_world PUBLIC ikada_base ikada_link)
 
-add_library(ikada_sim cluster.cc damage.cc elections.cc linearizability.cc nemesis.cc operator.cc
-                      safety.cc serializability.cc sim_node.cc simulation.cc txn_workload.cc
-                      workload.cc)
-target_link_libraries(ikada_sim PUBLIC ikada_sim_world ikada_client ikada_dataplane fmt::fmt)
+add_library(ikada_workloads linearizability.cc serializability.cc txn_workload.cc workload.cc)
+target_link_libraries(ikada_workloads PUBLIC ikada_client fmt::fmt)
+
+add_library(ikada_sim cluster.cc damage.cc elections.cc nemesis.cc operator.cc safety.cc sim_node.cc
+                      simulation.cc)
+target_link_libraries(ikada_sim PUBLIC ikada_sim_world ikada_workloads ikada_dataplane)
 
 find_package(CLI11 REQUIRED)
 add_executable(ikada-sim main.cc)

@@ -128,11 +128,4 @@ void Cluster::run_for(Duration span) {
   for (const Instant end = timeline.now() + span; timeline.now() < end;) step(end);
 }
 
-bool Cluster::run_until(const std::function<bool()>& done, Duration limit) {
-  for (const Instant end = timeline.now() + limit; !done(); step(end)) {
-    if (timeline.now() >= end) return false;
-  }
-  return true;
-}
-
 }  // namespace ikada::sim

@@ -1,9 +1,8 @@
 #pragma once
 
 #include <deque>
-#include <list>
 
-#include "client/core.h"
+#include "tests/sim/arena.h"
 #include "tests/sim/safety.h"
 
 namespace ikada::sim {
@@ -11,28 +10,16 @@ namespace ikada::sim {
 // Tiny pools, logs and windows, so that rare paths are common.
 dataplane::ReplicaOptions small_options();
 
-// Something besides the nodes that acts in simulated time.
-class Actor {
- public:
-  virtual ~Actor() = default;
-  virtual Instant next_turn() const = 0;
-  virtual void take_turn() = 0;
-};
-
-// The production client on a simulated port.
-class SimClient final : public Actor {
+// A client on a simulated port.
+class SimClient final : public ArenaClient {
  public:
   SimClient(const Timeline& timeline, SimNetwork& network, Address at, std::vector<Address> nodes,
             Duration timeout, uint64_t seed);
 
-  // Using it makes the client take a turn, to send what was queued.
-  client::Core& core() {
+  client::Core& core() override {
     touched_ = true;
     return core_;
   }
-
-  // With kNever, it dies.
-  void pause_until(Instant time) { paused_until_ = time; }
 
   Instant next_turn() const override;
   void take_turn() override;
@@ -43,7 +30,6 @@ class SimClient final : public Actor {
   SealedSimPort port_;
   client::Core core_;
   bool touched_ = false;
-  Instant paused_until_;
 };
 
 class Cluster;
@@ -74,7 +60,7 @@ class Caller final : public Actor, private protocol::Transport::Receiver {
 };
 
 // Nodes, clients and a network in one thread, driven by one seed. Safety is checked at every turn.
-class Cluster {
+class Cluster : public Arena {
  public:
   // The founders are created but not started.
   Cluster(uint64_t seed, size_t founders, dataplane::ReplicaOptions options = small_options())
@@ -83,7 +69,7 @@ class Cluster {
 
   const dataplane::WorkerOptions& options() const { return options_; }
   const std::vector<ShardId>& shards() const { return shards_; }
-  bool sharded() const { return shards_.size() > 1; }
+  size_t shard_count() const override { return shards_.size(); }
   const Safety& safety(ShardId shard = {}) const { return safeties_[shard.value]; }
 
   std::deque<SimNode>& nodes() { return nodes_; }
@@ -93,13 +79,10 @@ class Cluster {
   SimNode* leader(ShardId shard = {});
 
   SimNode& add_joiner();
-  SimClient& add_client(Duration timeout);
+  SimClient& add_client(Duration timeout) override;
 
   // A host that nothing else uses.
   Address new_address() { return {++last_ip_, 7400}; }
-
-  // The actor must stay for as long as the cluster runs.
-  void add(Actor& actor) { actors_.push_back(&actor); }
 
   void start_all();
 
@@ -108,8 +91,11 @@ class Cluster {
 
   void run_for(Duration span);
 
-  // Returns whether `done` came true in time.
-  [[nodiscard]] bool run_until(const std::function<bool()>& done, Duration limit = 10s);
+  Instant now() const override { return timeline.now(); }
+  void tell(const std::string& line) const override { timeline.tell(line); }
+  uint64_t next_seed() override { return random.next(); }
+  Duration leeway() const override { return 1ms; }
+  NodeId any_node(Random& dice) const override { return nodes_[dice.below(nodes_.size())].id(); }
 
   Timeline timeline;
   Random random;
@@ -117,7 +103,7 @@ class Cluster {
 
  private:
   SimNode& add_node(Address at, std::vector<Member> founders);
-  void step(Instant end);
+  void step(Instant end) override;
 
   dataplane::WorkerOptions options_;
   std::vector<ShardId> shards_;
@@ -125,7 +111,6 @@ class Cluster {
   uint32_t last_ip_ = 0xc6120000;  // 198.18.0.0
   std::deque<SimNode> nodes_;
   std::deque<SimClient> clients_;
-  std::list<Actor*> actors_;  // an actor may add others during its turn
 };
 
 }  // namespace ikada::sim

@@ -31,14 +31,14 @@ void demand_queued(bool queued) {
 
 }  // namespace
 
-TxnWorkload::TxnWorkload(Cluster& cluster, size_t clients, Duration mean_pause)
-    : cluster_(cluster),
-      random_(cluster.random.next()),
+TxnWorkload::TxnWorkload(Arena& arena, size_t clients, Duration mean_pause)
+    : arena_(arena),
+      random_(arena.next_seed()),
       mean_pause_(mean_pause),
       padding_(random_.chance(0.5) ? 0 : 700, '.') {
   for (size_t i = 0; i < clients; ++i)
-    clients_.push_back(&cluster.add_client(random_.between(100ms, 1s)));
-  cluster.add(*this);
+    clients_.push_back(&arena.add_client(random_.between(100ms, 1s)));
+  arena.add(*this);
 }
 
 std::string TxnWorkload::key(char group, uint64_t number) const {
@@ -46,15 +46,15 @@ std::string TxnWorkload::key(char group, uint64_t number) const {
 }
 
 void TxnWorkload::take_turn() {
-  if (cluster_.timeline.now() >= doomed_at_) return strike_client();
-  next_turn_ = cluster_.timeline.now() + random_.between(0ns, 2 * mean_pause_);
+  if (arena_.now() >= doomed_at_) return strike_client();
+  next_turn_ = arena_.now() + random_.between(0ns, 2 * mean_pause_);
   constexpr std::array kPlans{&TxnWorkload::transfer, &TxnWorkload::append, &TxnWorkload::audit,
                               &TxnWorkload::toggle_within_quota, &TxnWorkload::anything};
   // Several at once, or they would seldom overlap.
   for (uint64_t burst = random_.between(1, 3); burst > 0 && runs_.size() < kMaxRuns; --burst) {
     if (random_.chance(0.2)) {
       one_shot();
-    } else if (cluster_.sharded() && random_.chance(0.4)) {
+    } else if (arena_.sharded() && random_.chance(0.4)) {
       constexpr std::array kAcross{&TxnWorkload::transfer_at_once, &TxnWorkload::transfer_at_once,
                                    &TxnWorkload::read_at_once, &TxnWorkload::scan_at_once,
                                    &TxnWorkload::audit_a_cut};
@@ -176,7 +176,7 @@ void TxnWorkload::scan_on(Run& run) {
 
 bool TxnWorkload::read_failed(Run& run, const ResultView& result) {
   if (result.ok() || result.status == Status::kNotFound) return false;
-  cluster_.timeline.tell("a transaction cannot read: " + std::string(result.reason));
+  arena_.tell("a transaction cannot read: " + std::string(result.reason));
   if (result.status == Status::kConflict) ++lost_snapshots_;
   run.record.acts.pop_back();
   end(run);
@@ -186,7 +186,7 @@ bool TxnWorkload::read_failed(Run& run, const ResultView& result) {
 void TxnWorkload::conclude(Run& run) {
   if (run.draft.writes().empty() && run.snapshot.is_one_moment()) return end(run);
   // Without an id, the outcome may stay unknown.
-  if (!cluster_.sharded() || unknowns_ >= kMaxUnknowns || random_.chance(0.7))
+  if (!arena_.sharded() || unknowns_ >= kMaxUnknowns || random_.chance(0.7))
     run.id = std::to_string(++moment_);
   run.txn = run.draft.as_txn();
   run.on_outcome = [](Run& own, const ResultView& result) { own.record.committed = result.ok(); };
@@ -297,13 +297,13 @@ void TxnWorkload::audit_a_cut() {
 void TxnWorkload::strike_client() {
   doomed_at_ = kNever;
   if (deaths_ == kMaxDeaths || random_.chance(0.5)) {
-    cluster_.timeline.tell("a client stalls");
-    return doomed_->pause_until(cluster_.timeline.now() + random_.between(10ms, 900ms));
+    arena_.tell("a client stalls");
+    return doomed_->pause_until(arena_.now() + random_.between(10ms, 900ms));
   }
-  cluster_.timeline.tell("a client dies");
+  arena_.tell("a client dies");
   ++deaths_;
   doomed_->pause_until(kNever);
-  *std::ranges::find(clients_, doomed_) = &cluster_.add_client(random_.between(100ms, 1s));
+  *std::ranges::find(clients_, doomed_) = &arena_.add_client(random_.between(100ms, 1s));
   std::vector<Run*> orphans;
   for (Run& run : runs_) {
     if (run.client == doomed_) orphans.push_back(&run);
@@ -332,9 +332,9 @@ void TxnWorkload::commit_in_doubt(Run& run) {
 
 void TxnWorkload::commit(Run& run) {
   run.committing = true;
-  if (cluster_.sharded() && next_turn_ != kNever && doomed_at_ == kNever && random_.chance(0.04)) {
+  if (arena_.sharded() && next_turn_ != kNever && doomed_at_ == kNever && random_.chance(0.04)) {
     doomed_ = run.client;
-    doomed_at_ = cluster_.timeline.now() + random_.between(0us, 2ms);
+    doomed_at_ = arena_.now() + random_.between(0us, 2ms);
   }
   const auto done = [this, &run](const ResultView& result) {
     if (result.status == Status::kRefused)
@@ -369,19 +369,19 @@ void TxnWorkload::forget(const Run& run) {
 
 bool TxnWorkload::read_back(Duration limit) {
   const auto idle = [&] { return runs_.empty(); };
-  if (!cluster_.run_until(idle, limit)) return false;
+  if (!arena_.run_until(idle, limit)) return false;
   for (int attempt = 0; attempt < 10; ++attempt) {
     const size_t before = records_.size();
     advance(begin(audit()));
-    if (!cluster_.run_until(idle, limit)) return false;
+    if (!arena_.run_until(idle, limit)) return false;
     if (records_.size() > before && records_.back().acts.size() == 2) return true;
   }
   return false;
 }
 
 void TxnWorkload::check() const {
-  const std::string complaint = cluster_.sharded() ? search_for_serial_order(records_)
-                                                   : check_strictly_serializable(records_);
+  const std::string complaint =
+      arena_.sharded() ? search_for_serial_order(records_) : check_strictly_serializable(records_);
   if (!complaint.empty()) throw Violation(complaint);
 }
 

@@ -3,7 +3,7 @@
 #include <list>
 
 #include "client/pager.h"
-#include "tests/sim/cluster.h"
+#include "tests/sim/arena.h"
 #include "tests/sim/serializability.h"
 
 namespace ikada::sim {
@@ -14,7 +14,7 @@ namespace ikada::sim {
 // have no id, and clients stall or die in the middle of a commit.
 class TxnWorkload final : public Actor {
  public:
-  TxnWorkload(Cluster& cluster, size_t clients, Duration mean_pause);
+  TxnWorkload(Arena& arena, size_t clients, Duration mean_pause);
 
   Instant next_turn() const override { return std::min(next_turn_, doomed_at_); }
   void take_turn() override;
@@ -39,7 +39,7 @@ class TxnWorkload final : public Actor {
   using Plan = std::function<std::optional<Act>(const std::vector<Act>&)>;
 
   struct Run {
-    SimClient* client;
+    ArenaClient* client;
     Plan plan;
     TransactionRecord record;
     client::Snapshot snapshot;
@@ -77,13 +77,13 @@ class TxnWorkload final : public Actor {
   void forget(const Run& run);
   void end(Run& run);
 
-  Cluster& cluster_;
+  Arena& arena_;
   Random random_;
   Duration mean_pause_;
   Instant next_turn_;
   std::string padding_;
-  std::vector<SimClient*> clients_;
-  SimClient* doomed_ = nullptr;
+  std::vector<ArenaClient*> clients_;
+  ArenaClient* doomed_ = nullptr;
   Instant doomed_at_ = kNever;
   std::list<Run> runs_;
   std::vector<TransactionRecord> records_;

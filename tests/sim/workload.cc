@@ -23,11 +23,8 @@ void demand(bool holds, const std::string& complaint) {
 
 }  // namespace
 
-Workload::Workload(Cluster& cluster, size_t clients, Duration mean_pause)
-    : cluster_(cluster),
-      random_(cluster.random.next()),
-      mean_pause_(mean_pause),
-      histories_(kKeys) {
+Workload::Workload(Arena& arena, size_t clients, Duration mean_pause)
+    : arena_(arena), random_(arena.next_seed()), mean_pause_(mean_pause), histories_(kKeys) {
   // Long keys that differ late make a deep tree out of few of them.
   const size_t stem_bytes = std::array<size_t, 3>{0, 100, kMaxKeyBytes - 8}[random_.below(3)];
   for (size_t key = 0; key < kKeys; ++key) {
@@ -35,9 +32,9 @@ Workload::Workload(Cluster& cluster, size_t clients, Duration mean_pause)
   }
   for (size_t i = 0; i < clients; ++i) {
     const Duration timeout = random_.between(200ms, 2s);
-    users_.push_back({cluster.add_client(timeout), timeout});
+    users_.push_back({arena.add_client(timeout), timeout});
   }
-  cluster.add(*this);
+  arena.add(*this);
 }
 
 bool Workload::idle() const {
@@ -45,7 +42,7 @@ bool Workload::idle() const {
 }
 
 void Workload::take_turn() {
-  next_turn_ = cluster_.timeline.now() + random_.between(0ns, 2 * mean_pause_);
+  next_turn_ = arena_.now() + random_.between(0ns, 2 * mean_pause_);
   User& user = *std::next(users_.begin(), static_cast<ptrdiff_t>(random_.below(users_.size())));
   for (uint64_t burst = random_.between(1, 4); burst > 0 && user.in_flight < kMaxInFlight;
        --burst) {
@@ -57,21 +54,20 @@ void Workload::act(User& user) {
   const size_t key = random_.below(random_.chance(0.5) ? kHotKeys : kKeys);
   if (random_.chance(0.6)) return write(user, key);
   ReadOptions options{.stale = random_.chance(0.1)};
-  if (random_.chance(0.4))
-    options.from = static_cast<uint32_t>(random_.between(1, cluster_.nodes().size()));
+  if (random_.chance(0.4)) options.from = arena_.any_node(random_).value;
   if (random_.chance(0.9)) return get(user, key, options);
   scan(user, key, static_cast<uint32_t>(random_.between(1, 12)), options);
 }
 
 Callback Workload::track(User& user, Callback done) {
   ++user.in_flight;
-  const Instant deadline = cluster_.timeline.now() + user.timeout + 1ms;
+  const Instant deadline = arena_.now() + user.timeout + arena_.leeway();
   return [this, &user, deadline, done = std::move(done)](const ResultView& result) {
     --user.in_flight;
-    demand(cluster_.timeline.now() <= deadline, "a call ended after its deadline");
+    demand(arena_.now() <= deadline, "a call ended after its deadline");
     demand(result.status != Status::kRefused, "a call was refused: " + std::string(result.reason));
     if (result.status >= Status::kUnavailable)
-      cluster_.timeline.tell("a call fails: " + std::string(result.reason));
+      arena_.tell("a call fails: " + std::string(result.reason));
     done(result);
   };
 }
@@ -116,8 +112,7 @@ void Workload::write(User& user, size_t key) {
     ++(result.status == Status::kUnknown ? unknown_ : acknowledged_);
     if (result.status != Status::kUnknown) call.ended = ++moment_;
     if (result.ok())
-      user.versions[protocol::shard_of(keys_[key], cluster_.shards().size())][order] =
-          result.version;
+      user.versions[protocol::shard_of(keys_[key], arena_.shard_count())][order] = result.version;
     call.succeeded = result.ok();
     call.output = result.sum;
     histories_[key].push_back(call);
@@ -157,10 +152,8 @@ void Workload::scan(User& user, size_t first_key, uint32_t limit, ReadOptions op
 }
 
 bool Workload::write_and_read_back(Duration limit) {
-  const Instant end = cluster_.timeline.now() + limit;
-  const auto finish = [&] {
-    return cluster_.run_until([&] { return idle(); }, end - cluster_.timeline.now());
-  };
+  const Instant end = arena_.now() + limit;
+  const auto finish = [&] { return arena_.run_until([&] { return idle(); }, end - arena_.now()); };
   if (!finish()) return false;
   for (User& user : users_) {
     for (const uint64_t before = acknowledged_; acknowledged_ == before;) {

@@ -3,7 +3,7 @@
 #include <list>
 #include <map>
 
-#include "tests/sim/cluster.h"
+#include "tests/sim/arena.h"
 #include "tests/sim/linearizability.h"
 
 namespace ikada::sim {
@@ -11,7 +11,7 @@ namespace ikada::sim {
 // Clients that put, delete, add, get and scan at random, and the record of what they were told.
 class Workload final : public Actor {
  public:
-  Workload(Cluster& cluster, size_t clients, Duration mean_pause);
+  Workload(Arena& arena, size_t clients, Duration mean_pause);
 
   Instant next_turn() const override { return next_turn_; }
   void take_turn() override;
@@ -30,7 +30,7 @@ class Workload final : public Actor {
 
  private:
   struct User {
-    SimClient& client;
+    ArenaClient& client;
     Duration timeout;
     size_t in_flight = 0;
     uint64_t writes = 0;
@@ -48,7 +48,7 @@ class Workload final : public Actor {
   void record_read(size_t key, RegisterCall::Value value, uint64_t began);
   std::string value_for(int64_t id) const;
 
-  Cluster& cluster_;
+  Arena& arena_;
   Random random_;
   Duration mean_pause_;
   Instant next_turn_;
