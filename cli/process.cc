@@ -19,7 +19,11 @@ constexpr int kKilledBySignal = 128;
 
 std::atomic<bool> stop_requested = false;
 
-[[noreturn]] void become(const std::vector<char*>& arguments, Streams streams, pid_t parent) {
+[[noreturn]] void become(const std::vector<char*>& arguments, Streams streams, pid_t parent,
+                         const sigset_t& mask) {
+  // Until exec the parent's handler would take it, and the child would never hear.
+  std::signal(SIGTERM, SIG_DFL);
+  sigprocmask(SIG_SETMASK, &mask, nullptr);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != parent) _exit(kCannotRun);  // it died before the line above
   setpgid(0, 0);                               // Ctrl-C is for the parent to act on
@@ -36,9 +40,15 @@ pid_t spawn(Command command, Streams streams) {
   for (std::string& word : command) arguments.push_back(word.data());
   arguments.push_back(nullptr);
   const pid_t parent = getpid();
+  sigset_t held{};
+  sigset_t before{};
+  sigemptyset(&held);
+  sigaddset(&held, SIGTERM);
+  pthread_sigmask(SIG_BLOCK, &held, &before);
   const pid_t child = fork();
+  if (child == 0) become(arguments, streams, parent, before);
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
   if (child < 0) refuse("cannot start " + command.front() + ": " + errno_text(errno));
-  if (child == 0) become(arguments, streams, parent);
   return child;
 }
 
