@@ -10,6 +10,15 @@ using enum FileKind;
 // Whether a replica has ever run on this file. One that has, has grown past its first blocks.
 bool has_been_used(const File& file) { return file.size() > TwinRecord::kBlocks * kBlockBytes; }
 
+// A write that finds no space would stop the node, with all its other shards.
+Expected<> reserve_first_blocks(DiskFile file) {
+  Io io;
+  file.file.allocate(io, 0, TwinRecord::kBlocks * kBlockBytes);
+  file.disk.wait(io);
+  if (io.failed) return fail("there is no space for " + file.file.name() + ": its disk is full");
+  return {};
+}
+
 }  // namespace
 
 Shelf::State Shelf::state_of(ShardId shard) const {
@@ -50,6 +59,9 @@ Expected<ReplicaFiles> Shelf::create(const ReplicaOptions& options, Index since,
   if (!files) return files;
   // Files that hold data are never formatted, whoever they belong to. Opening them tells.
   if (!has_been_used(files->log.file) && !has_been_used(files->pages.file)) {
+    for (const DiskFile file : {files->log, files->pages}) {
+      if (auto reserved = reserve_first_blocks(file); !reserved) return fail(reserved);
+    }
     Replica::create(options, *files, random, since);
   }
   return folders_.sync(Folder::kLog)

@@ -218,6 +218,20 @@ TEST(Shards, AReplicaThatMissesItsChanceToJoinIsRefusedAndDeleted) {
   s.await([&] { return !s.node({4}).holds(shard); }, "the deletion");
 }
 
+TEST(Shards, ANodeWithAFullDiskRefusesANewReplicaAndGoesOn) {
+  Sharded s(4, layout(4, 3));
+  const ShardId shard{0};
+  SimNode& newcomer =
+      *std::ranges::find_if(s.nodes(), [&](auto& node) { return !node.holds(shard); });
+  newcomer.disk.full = true;
+  EXPECT_THAT(s.add_replica(newcomer, shard, s.committed(shard)).refusal,
+              HasSubstr("disk is full"));
+  EXPECT_TRUE(newcomer.running());
+  newcomer.disk.full = false;
+  s.move(shard, *s.leader(shard), newcomer);
+  s.verify();
+}
+
 TEST(Shards, TheOnlyShardMovesAwayAndBack) {
   Sharded s(2, layout(1, 1));
   ASSERT_TRUE(s.put("key", "v").ok());

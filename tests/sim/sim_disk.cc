@@ -171,6 +171,8 @@ void SimDisk::land(Operation& write) {
       throw Violation("a buffer changed while it was being written");
     submitted.remove_prefix(piece.size());
   }
+  if (full && write.offset + write.size > file.size())
+    throw Fatal("cannot write " + file.name() + ": No space left on device");
   if (write.size < file.size() && std::exchange(file.misdirect_next_write, false)) {
     write.offset = random_.below((file.size() - write.size) / kBlockBytes) * kBlockBytes;
   }
