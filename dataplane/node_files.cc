@@ -1,6 +1,7 @@
 #include "dataplane/node_files.h"
 
 #include <fcntl.h>
+#include <sched.h>
 #include <sys/stat.h>
 
 #include "base/io/sync_folder.h"
@@ -15,6 +16,13 @@ namespace fs = std::filesystem;
 const fs::path& folder_of(const NodeSettings& settings, Folder folder) {
   if (folder == Folder::kData) return settings.data_folder;
   return folder == Folder::kLog ? settings.log_folder : settings.pages_folder;
+}
+
+// A thread inherits its worker's core, where it would take turns with the spinning loop.
+void leave_pinned_core() {
+  cpu_set_t common{};
+  if (sched_getaffinity(getpid(), sizeof common, &common) == 0)
+    sched_setaffinity(0, sizeof common, &common);
 }
 
 }  // namespace
@@ -69,8 +77,8 @@ Expected<> NodeFolders::remove(ShardFile file) {
   // It is the last close that frees the blocks, which for a large file takes seconds.
   std::erase_if(removals_,
                 [](const auto& old) { return old.wait_for(0s) == std::future_status::ready; });
-  removals_.push_back(
-      std::async(std::launch::async, [](Descriptor /*closed*/) {}, std::move(last)));
+  const auto close_elsewhere = [](Descriptor /*closed*/) { leave_pinned_core(); };
+  removals_.push_back(std::async(std::launch::async, close_elsewhere, std::move(last)));
   return {};
 }
 
