@@ -6,6 +6,7 @@ namespace {
 using protocol::Verdict;
 
 constexpr size_t kKeptBufferBytes = 64 * kKiB;
+constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
 
 struct SavedSession {
   SessionId id;
@@ -39,10 +40,15 @@ void Sessions::close(SessionId id) {
   by_id_.erase(found);
 }
 
-void Sessions::open(SessionId id, SessionId replaces) {
-  close(replaces);
+// The index makes an id new. The nonce keeps others from guessing it, and so from spending the
+// sequence numbers of a client with a mightier key. It is spread, in case nonces merely count.
+SessionId Sessions::open(Index at, const protocol::OpenSession& command) {
+  const SessionId id{at.value + command.nonce * kGoldenRatio};
+  close(command.replaces);
+  close(id);
   if (by_id_.size() == limits_.count) close((stripped_.empty() ? by_age_ : stripped_).front().id);
   add({.id = id});
+  return id;
 }
 
 void Sessions::raise_floor(Session& session, uint64_t floor) {

@@ -29,7 +29,8 @@ class Sessions {
 
   explicit Sessions(SessionLimits limits) : limits_(limits) {}
 
-  void open(SessionId id, SessionId replaces);
+  // `at` is the index of the command.
+  SessionId open(Index at, const protocol::OpenSession& command);
   std::optional<Ruling> admit(const protocol::Write& write);
 
   // Keeps the results of the write that was admitted last, until its client has seen them.

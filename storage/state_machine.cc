@@ -143,9 +143,8 @@ void StateMachine::begin_command(Listener& listener) {
   results_.clear();
   std::visit(Overloaded{
                  [&](const OpenSession& open) {
-                   const SessionId id{next_index_.value};
-                   state_.sessions.open(id, open.replaces);
-                   listener.opened(next_index_, {open.nonce, id});
+                   listener.opened(next_index_,
+                                   {open.nonce, state_.sessions.open(next_index_, open)});
                  },
                  [&](const Write& write) { begin_write(write, listener); },
                  [&](const Verify& verify) { verify_ = verify.nonce; },

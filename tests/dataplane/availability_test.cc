@@ -45,13 +45,15 @@ TEST(Availability, NothingWaitsForGoodOnAShardThatDoesNotExist) {
   const storage::StateMachine& machine = s.a().parts().machine;
   lock(s, "k", ShardId{5}, 0);
   const std::string none = encode(OperationResult(Decided{}));
-  // One of these entries opened the client's session.
-  for (uint64_t entry = machine.applied().value; entry > 0; --entry) {
-    const TxnId txn{{}, SessionId{entry}, 2};
-    const Move decide = Decide{txn, ShardSet::only({5}), 0, {true, none, none}};
-    ASSERT_TRUE(s.finish(s.begin(Across{encode(decide)})).ok());
-  }
-  ASSERT_EQ(machine.rulings().records().size(), 1);
+  Caller coordinator(s, Authority::kReadWrite);
+  coordinator.send(s.a().address, Submit{}, Command(OpenSession{}));
+  s.await([&] { return !coordinator.last_reply().empty(); }, "a session");
+  const SessionId session =
+      std::get<SessionOpened>(decode<Envelope>(coordinator.last_reply())->message).session;
+  const Move decide = Decide{{{}, session, 2}, ShardSet::only({5}), 0, {true, none, none}};
+  const std::string operation = encode(Operation(Across{encode(decide)}));
+  coordinator.send(s.a().address, Submit{}, Command(Write{session, 1, 1, {}, false, {operation}}));
+  s.await([&] { return machine.rulings().records().size() == 1; }, "a ruling");
 
   EXPECT_EQ(s.get("k").status, Status::kNotFound);
   s.await([&] { return machine.rulings().records().empty(); }, "the ruling to be forgotten");

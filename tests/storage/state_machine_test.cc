@@ -20,6 +20,15 @@ TEST(StateMachine, GivesEachOperationItsOwnResultAndVersion) {
   EXPECT_EQ(machine.value("n"), "42");
 }
 
+TEST(StateMachine, LetsNobodyUseASessionByKnowingWhenItWasOpened) {
+  Script script;
+  const SessionId guess{script.add(OpenSession{.nonce = 7}).last()};
+  const uint64_t index = script.write(guess, 1, 1, {Put{"a", "forged"}});
+  Machine machine;
+  machine.run(script);
+  EXPECT_EQ(machine.replies[index].first, Verdict::kNoSession);
+}
+
 TEST(StateMachine, KeepsKeyspacesApart) {
   Script script;
   const SessionId session = script.open();
