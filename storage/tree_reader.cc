@@ -3,8 +3,6 @@
 namespace ikada::storage {
 namespace {
 
-constexpr size_t kReadAheadPages = 32;
-
 // A node's header and prefix, and all the slots of a leaf with small values.
 constexpr size_t kFirstLines = 6;
 
@@ -43,6 +41,7 @@ TreeReader::ScanEnd TreeReader::scan(const Root& root, const Range& range, const
   while (true) {
     // The path points between two cells.
     const Node leaf = path.leaf().node();
+    const PageRef leaf_ref = path.leaf().frame->ref;
     for (size_t gap = path.leaf().position; gap != (range.reverse ? 0 : leaf.count());) {
       const size_t position = range.reverse ? --gap : gap++;
       key_.assign(leaf.prefix()).append(leaf.suffix(position));
@@ -50,7 +49,11 @@ TreeReader::ScanEnd TreeReader::scan(const Root& root, const Range& range, const
       const Bytes payload = view(leaf.payload(position));
       const auto value =
           range.with_values ? values_.load(payload) : Value{Values::version_of(payload)};
-      if (!value) return ScanEnd::kBlocked;
+      if (!value) {
+        // The miss may have evicted the leaf.
+        if (pool_.peek(leaf_ref) != nullptr) values_.read_ahead(leaf, position, range.reverse);
+        return ScanEnd::kBlocked;
+      }
       if (!visit(key_, *value)) return ScanEnd::kStopped;
     }
     if (const std::optional<ScanEnd> ended = next_leaf(path, range.reverse)) return *ended;

@@ -1,7 +1,6 @@
 #include "storage/values.h"
 
 #include "base/codec.h"
-#include "storage/node.h"
 
 namespace ikada::storage {
 namespace {
@@ -40,6 +39,20 @@ char* body(const Frame& frame) { return frame.page + sizeof(PageHeader); }
 PageRef nth_page(const Spill& spill, const Frame& first, size_t n) {
   if (n == 0) return spill.first;
   return {ikada::load<PageId>(body(first) + list_bytes(n)), spill.first.generation + n};
+}
+
+using PageRefs = std::array<PageRef, overflow_pages(kMaxValueBytes)>;
+
+// Returns whether all its pages are here, as listed in `refs`. If not, they are being read.
+bool fetch(BufferPool& pool, const Spill& spill, PageRefs& refs) {
+  pool.expect(spill.pages);
+  const Frame* first = pool.fetch(spill.first);
+  if (first == nullptr) return false;
+  // Copied, since a miss may evict the first page.
+  for (size_t n = 0; n < spill.pages; ++n) refs.at(n) = nth_page(spill, *first, n);
+  bool resident = true;
+  for (size_t n = 1; n < spill.pages; ++n) resident &= pool.fetch(refs[n]) != nullptr;
+  return resident;
 }
 
 }  // namespace
@@ -95,15 +108,8 @@ std::optional<Value> Values::load(Bytes payload) {
   const std::optional<Spill> spill = spill_of(payload);
   if (!spill) return Value{version, payload.substr(sizeof(Version))};
 
-  pool_.expect(spill->pages);
-  const Frame* first = pool_.fetch(spill->first);
-  if (first == nullptr) return {};
-  // Copied, since a miss may evict the first page.
-  std::array<PageRef, overflow_pages(kMaxValueBytes)> refs;
-  for (size_t n = 0; n < spill->pages; ++n) refs.at(n) = nth_page(*spill, *first, n);
-  bool resident = true;
-  for (size_t n = 1; n < spill->pages; ++n) resident &= pool_.fetch(refs[n]) != nullptr;
-  if (!resident) return {};
+  PageRefs refs;
+  if (!fetch(pool_, *spill, refs)) return {};
 
   assembled_.clear();
   for (size_t n = 0; n < spill->pages; ++n) {
@@ -112,6 +118,21 @@ std::optional<Value> Values::load(Bytes payload) {
         page.substr(n == 0 ? list_bytes(spill->pages) : 0, spill->bytes - assembled_.size());
   }
   return Value{version, assembled_.append(payload.substr(kSpillHeaderBytes))};
+}
+
+void Values::read_ahead(Node leaf, size_t first, bool reverse) {
+  // Copied, since a miss may evict the leaf.
+  std::array<Spill, kReadAheadPages> spills;
+  size_t count = 0;
+  size_t pages = 0;
+  for (size_t position = first; position < leaf.count(); reverse ? --position : ++position) {
+    const std::optional<Spill> spill = spill_of(view(leaf.payload(position)));
+    if (!spill) continue;
+    if ((pages += spill->pages) > kReadAheadPages) break;
+    spills[count++] = *spill;
+  }
+  PageRefs refs;
+  for (const Spill& spill : std::span(spills).first(count)) fetch(pool_, spill, refs);
 }
 
 bool Values::prepare_release(Bytes payload) {

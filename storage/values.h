@@ -4,8 +4,12 @@
 #include <string>
 
 #include "storage/buffer_pool.h"
+#include "storage/node.h"
 
 namespace ikada::storage {
+
+// How many pages a scan that must wait for one asks for at once.
+constexpr size_t kReadAheadPages = 32;
 
 // A key's value, and the version of the write that set it. Version 0 means that it has none.
 struct Value {
@@ -35,6 +39,9 @@ class Values {
 
   // Nothing while pages are being read. The value is valid until the next call here or to the pool.
   std::optional<Value> load(Bytes payload);
+
+  // Starts to read the values of a leaf's cells from `first` on, as far as kReadAheadPages go.
+  void read_ahead(Node leaf, size_t first, bool reverse);
 
   // Whether release() has what it needs. If not, that is being read.
   [[nodiscard]] bool prepare_release(Bytes payload);

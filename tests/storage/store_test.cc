@@ -128,6 +128,18 @@ TEST(Tree, FillsItsPagesWhenKeysComeInOrderAndMergesThemWhenMostAreDeleted) {
   EXPECT_LT(rig.store->dirty_bytes(), 400 * 120 * 4);
 }
 
+TEST(Tree, ReadsLargeValuesSideBySideInAScan) {
+  constexpr int kValues = 100;
+  Rig rig;
+  for (int key = 0; key < kValues; ++key) rig.put(std::to_string(key), std::string(8000, 'v'));
+  rig.checkpoint();
+  rig.cut_power();
+  rig.disk.min_latency = rig.disk.max_latency = 1ms;
+  const Instant began = rig.timeline.now();
+  EXPECT_EQ(rig.contents().size(), kValues);
+  EXPECT_LT((rig.timeline.now() - began) / 1ms, kValues / 2);  // one by one, it is two for each
+}
+
 TEST(Store, OpensTheOldOrTheNewCheckpointWholeAfterAPowerCutAtAnyStep) {
   for_seeds(40, [](Random& random) {
     Rig rig(random.next());
