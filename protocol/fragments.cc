@@ -2,13 +2,17 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace ikada::protocol {
 namespace {
 
-constexpr Duration kPullPatience = 10ms;
-constexpr unsigned kMaxSilentTurns = 10;
-constexpr Duration kSenderPatience = kPullPatience * (kMaxSilentTurns + 1);
+// A Pull that is repeated too soon doubles the burst, which makes a slow path slower still.
+constexpr Duration kMinPullPatience = 10ms;
+constexpr Duration kMaxPullPatience = 100ms;
+
+// Then either side drops the message.
+constexpr Duration kMaxSilence = 250ms;
 
 // Keeps the number of fragments within their 16-bit counter.
 constexpr size_t kMinStrideBytes = 1024;
@@ -24,6 +28,10 @@ bool Splitter::backlogged() const {
   return std::ranges::any_of(table_.active(), [&](const Outgoing& outgoing) {
     return outgoing.bytes.size() > kBurstFragments * stride_bytes_;
   });
+}
+
+bool Splitter::holds(uint64_t message) const {
+  return std::ranges::count(table_.active(), message, &Outgoing::message) > 0;
 }
 
 void Splitter::handle(Address from, const Pull& pull, Instant now) {
@@ -49,11 +57,19 @@ void Splitter::send_burst(Outgoing& outgoing, const Pull& pull, Instant now) {
                                         {message.substr(offset, stride_bytes_)}});
     packer_.close();
   }
-  outgoing.deadline = now + kSenderPatience;
+  outgoing.deadline = now + kMaxSilence;
 }
 
 void Splitter::tick(Instant now) {
   table_.expire(now, [](const Outgoing&) { return false; });
+}
+
+Assembler::Assembler(Packer& packer) : packer_(packer), patience_(kMinPullPatience) {}
+
+Instant Assembler::busy_since() const {
+  Instant earliest = kNever;
+  for (const Incoming& incoming : table_.active()) earliest = std::min(earliest, incoming.began);
+  return earliest;
 }
 
 bool Assembler::well_formed(const Fragment& fragment) {
@@ -65,7 +81,7 @@ bool Assembler::well_formed(const Fragment& fragment) {
 }
 
 Assembler::Incoming* Assembler::find_or_open(Address from, Authority sender,
-                                             const Fragment& fragment) {
+                                             const Fragment& fragment, Instant now) {
   if (Incoming* known = table_.find(from, fragment.message)) {
     // Whoever can forge an address must not get to write part of a mightier sender's message.
     const bool agrees = known->sender == sender && known->bytes.size() == fragment.message_bytes &&
@@ -80,17 +96,24 @@ Assembler::Incoming* Assembler::find_or_open(Address from, Authority sender,
   incoming.stride_bytes = fragment.stride_bytes;
   incoming.first_missing = 0;
   incoming.turn = 0;
+  incoming.began = now;
+  incoming.pulled_at.reset();
+  incoming.patience = patience_;
   return &incoming;
 }
 
 Assembler::Incoming* Assembler::absorb(Address from, Authority sender, const Fragment& fragment,
                                        Instant now) {
-  Incoming* incoming = find_or_open(from, sender, fragment);
+  Incoming* incoming = find_or_open(from, sender, fragment, now);
   if (incoming == nullptr) return nullptr;
   copy_bytes(&incoming->bytes[fragment.number * incoming->stride_bytes], fragment.bytes.bytes);
   incoming->held[fragment.number] = true;
-  incoming->silent_turns = 0;
-  incoming->deadline = now + kPullPatience;
+  if (incoming->pulled_at && fragment.turn == incoming->turn) {
+    const Duration round_trip = now - *std::exchange(incoming->pulled_at, std::nullopt);
+    incoming->patience = patience_ = std::clamp(2 * round_trip, kMinPullPatience, kMaxPullPatience);
+  }
+  incoming->heard_at = now;
+  incoming->deadline = now + incoming->patience;
 
   size_t& first_missing = incoming->first_missing;
   while (first_missing < incoming->held.size() && incoming->held[first_missing]) ++first_missing;
@@ -108,12 +131,14 @@ void Assembler::pull(Incoming& incoming, Instant now) {
   }
   packer_.add(incoming.peer,
               Pull{incoming.message, ++incoming.turn, static_cast<uint16_t>(first), wanted});
-  incoming.deadline = now + kPullPatience;
+  incoming.pulled_at = now;
+  incoming.deadline = now + incoming.patience;
 }
 
 void Assembler::tick(Instant now) {
   table_.expire(now, [&](Incoming& incoming) {
-    if (++incoming.silent_turns > kMaxSilentTurns) return false;
+    if (now >= incoming.heard_at + kMaxSilence) return false;
+    incoming.patience = std::min(incoming.patience * 3 / 2, kMaxPullPatience);
     pull(incoming, now);
     return true;
   });

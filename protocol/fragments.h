@@ -88,6 +88,9 @@ class Splitter {
   // Whether a message still waits to be pulled, so that a later one would overtake it.
   bool backlogged() const;
 
+  uint64_t next_message() const { return next_message_; }
+  bool holds(uint64_t message) const;
+
   // Calls `fill(char*)` to write the message, and sends its opening burst.
   void send(Address to, size_t message_bytes, Instant now, auto fill) {
     Outgoing& outgoing = table_.add(to, next_message_++, message_bytes);
@@ -117,7 +120,7 @@ class Splitter {
 
 class Assembler {
  public:
-  explicit Assembler(Packer& packer) : packer_(packer) {}
+  explicit Assembler(Packer& packer);
 
   static bool well_formed(const Fragment& fragment);
 
@@ -132,6 +135,9 @@ class Assembler {
   void tick(Instant now);
   Instant deadline() const { return table_.deadline(); }
 
+  // When the oldest message that is still arriving began to.
+  Instant busy_since() const;
+
  private:
   struct Incoming {
     Address peer;
@@ -143,15 +149,19 @@ class Assembler {
     size_t stride_bytes = 0;
     size_t first_missing = 0;
     uint16_t turn = 0;
-    unsigned silent_turns = 0;
+    Instant began;
+    Instant heard_at;
+    std::optional<Instant> pulled_at;  // until the turn's first fragment comes
+    Duration patience{};
   };
 
-  Incoming* find_or_open(Address from, Authority sender, const Fragment& fragment);
+  Incoming* find_or_open(Address from, Authority sender, const Fragment& fragment, Instant now);
   Incoming* absorb(Address from, Authority sender, const Fragment& fragment, Instant now);
   void pull(Incoming& incoming, Instant now);
 
   Packer& packer_;
   TransferTable<Incoming> table_;
+  Duration patience_;  // as the latest Pull has shown it to be needed
 };
 
 }  // namespace ikada::protocol

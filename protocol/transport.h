@@ -34,6 +34,12 @@ class Transport {
   }
   bool backlogged() const { return splitter_.backlogged(); }
 
+  // A large message may take longer than anyone waits for an answer. With these, it is not asked
+  // for or sent again meanwhile. A message is numbered only if it needs fragments.
+  uint64_t next_number() const { return splitter_.next_message(); }
+  bool is_sending(uint64_t number) const { return splitter_.holds(number); }
+  Instant receiving_since() const { return assembler_.busy_since(); }
+
   // Queues one message made of `parts`. Without room it is dropped, and false is returned.
   template <class... Ts>
   bool send(Address to, const Ts&... parts) {

@@ -29,14 +29,22 @@ bool SnapshotSource::Transfer::turn_to(uint64_t number) {
     request.number = number;
     kind = ChunkKind::kNotYet;
     bytes.clear();
+    sent_as.reset();
   }
-  answer_due |= number == request.number;
   return number == request.number;
 }
 
-Chunk SnapshotSource::Transfer::chunk() const {
-  if (kind == ChunkKind::kNotYet) return {request.transfer, request.number, kind};
-  return {request.transfer, request.number, kind, index, {bytes}};
+// A second copy would only slow the first, and on a slow path neither would arrive in time.
+bool SnapshotSource::is_under_way(const Transfer& transfer) const {
+  return transfer.sent_as && parts_.peers.transport().is_sending(*transfer.sent_as);
+}
+
+void SnapshotSource::answer(Transfer& transfer, auto send) {
+  if (transfer.kind == ChunkKind::kNotYet) return;
+  const protocol::Transport& transport = parts_.peers.transport();
+  const uint64_t number = transport.next_number();
+  transfer.answer_due = !send(transfer.chunk());
+  if (transport.next_number() != number) transfer.sent_as = number;
 }
 
 void SnapshotSource::handle(NodeId from, const ChunkRequest& request, Instant now) {
@@ -51,7 +59,8 @@ void SnapshotSource::handle(NodeId from, const ChunkRequest& request, Instant no
   }
   const bool waits = transfer.kind == ChunkKind::kNotYet;
   if (!transfer.turn_to(request.number)) return;
-  if (waits) parts_.peers.send(from, transfer.chunk());
+  transfer.answer_due = !is_under_way(transfer);
+  if (waits || !transfer.answer_due) parts_.peers.send(from, transfer.not_yet());
   transfer.expires = now + kPatience;
 }
 
@@ -72,8 +81,11 @@ void SnapshotSource::handle(Address from, const BackupRequest& request, Instant 
   }
   const bool waits = !opened && transfer.kind == ChunkKind::kNotYet;
   if (!transfer.turn_to(request.number)) return;
+  transfer.answer_due = !is_under_way(transfer);
   // Without a majority it stays silent, so that the operator's timeout runs out.
-  if (waits && (!backup.ticket || backup.read_index)) parts_.peers.reply(from, transfer.chunk());
+  if ((waits || !transfer.answer_due) && (!backup.ticket || backup.read_index)) {
+    parts_.peers.reply(from, transfer.not_yet());
+  }
   transfer.expires = now + kBackupPatience;
 }
 
@@ -115,8 +127,7 @@ void SnapshotSource::advance(Instant now) {
   for (auto& [node, transfer] : transfers_) {
     if (!transfer.answer_due || !pin(transfer)) continue;
     fill(transfer, transfer.checkpoint->state);
-    if (transfer.kind == ChunkKind::kNotYet) continue;
-    transfer.answer_due = !parts_.peers.send(node, transfer.chunk());
+    answer(transfer, [&, to = node](const Chunk& chunk) { return parts_.peers.send(to, chunk); });
   }
   for (auto& [address, backup] : backups_) {
     Transfer& transfer = backup.transfer;
@@ -125,8 +136,8 @@ void SnapshotSource::advance(Instant now) {
     const bool pinned = parts_.store.checkpoint().index >= transfer.index && pin(transfer);
     if (!transfer.answer_due || (!pinned && transfer.request.number > 0)) continue;
     fill(transfer, backup.state);
-    if (transfer.kind == ChunkKind::kNotYet) continue;
-    transfer.answer_due = !parts_.peers.reply(address, transfer.chunk());
+    answer(transfer,
+           [&, to = address](const Chunk& chunk) { return parts_.peers.reply(to, chunk); });
   }
 }
 

@@ -39,9 +39,12 @@ class SnapshotSource {
     ChunkKind kind = ChunkKind::kNotYet;
     std::string bytes;  // kept until the next chunk is asked for
 
+    std::optional<uint64_t> sent_as;  // the transport's number for the chunk
+
     // Returns whether `number` is that of the chunk at hand, or of the next, to which it moves on.
     bool turn_to(uint64_t number);
-    Chunk chunk() const;
+    Chunk chunk() const { return {request.transfer, request.number, kind, index, {bytes}}; }
+    Chunk not_yet() const { return {request.transfer, request.number, ChunkKind::kNotYet}; }
   };
 
   struct Backup {
@@ -59,6 +62,8 @@ class SnapshotSource {
   void stand_by(Address from, const protocol::BackupRequest& request, Instant now);
   bool is_confirmed(Backup& backup) const;
   bool choose_checkpoint(Backup& backup);
+  bool is_under_way(const Transfer& transfer) const;
+  void answer(Transfer& transfer, auto send);
   bool pin(Transfer& transfer);
   void fill(Transfer& transfer, Bytes state) const;
 

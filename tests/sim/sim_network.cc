@@ -11,6 +11,7 @@ constexpr size_t kReceiveQueuePackets = 512;
 }  // namespace
 
 void SimNetwork::send(Packet packet) {
+  if (on_send) on_send(packet);
   // Every packet has the same chance of being in the history, however old.
   if (const uint64_t slot = random_.below(++sent_); history_.size() < kHistoryPackets) {
     history_.push_back(packet);
@@ -30,8 +31,12 @@ void SimNetwork::replay_history() {
 void SimNetwork::schedule(Packet packet) {
   if (packet.payload.size() > weather.max_payload_bytes) return;
   const Duration longest = random_.chance(weather.long_delay) ? 1s : weather.max_delay;
-  in_flight_.emplace(timeline_.now() + random_.between(weather.min_delay, longest),
-                     std::move(packet));
+  Instant leaves = timeline_.now();
+  if (weather.time_per_byte > 0ns) {
+    Instant& occupied = occupied_until_[{packet.from.ip, packet.to.ip}];
+    leaves = occupied = std::max(occupied, leaves) + weather.time_per_byte * packet.payload.size();
+  }
+  in_flight_.emplace(leaves + random_.between(weather.min_delay, longest), std::move(packet));
 }
 
 void SimNetwork::deliver_due() {

@@ -28,6 +28,7 @@ struct Weather {
   double replay = 0;      // of a packet from any time before
   double corruption = 0;
   size_t max_payload_bytes = SIZE_MAX;
+  Duration time_per_byte{};  // for which a packet occupies the path between its two hosts
 };
 
 class SimPort;
@@ -49,6 +50,7 @@ class SimNetwork {
   void deliver_due();
 
   Weather weather;
+  std::function<void(const Packet&)> on_send;
 
  private:
   friend class SimPort;
@@ -58,6 +60,7 @@ class SimNetwork {
   const Timeline& timeline_;
   Random random_;
   std::set<std::pair<uint32_t, uint32_t>> cuts_;
+  std::map<std::pair<uint32_t, uint32_t>, Instant> occupied_until_;
   std::multimap<Instant, Packet> in_flight_;
   std::vector<Packet> history_;
   uint64_t sent_ = 0;
