@@ -14,7 +14,15 @@ class Pacer {
   bool has_room(size_t bytes_in_flight) const { return bytes_in_flight < window_.bytes(); }
 
   Duration patience() const {
-    return std::min(std::max(3 * round_trip_, kMinPatience) * (1 << backoff_), kMaxPatience);
+    // Resending within the usual round trip would only make that longer.
+    const Duration most = std::clamp(2 * round_trip_, kMaxBackedOff, kMaxPatience);
+    return std::min(std::max(3 * round_trip_, kMinPatience) * (1 << backoff_), most);
+  }
+
+  // When to look again for an answer that is `due`. A large message that began to arrive by then
+  // may be that answer.
+  static Instant extended(Instant due, Instant receiving_since, Instant now) {
+    return due <= now && receiving_since <= due ? now + kMinPatience : due;
   }
 
   void measured(Duration round_trip) {
@@ -33,7 +41,8 @@ class Pacer {
 
  private:
   static constexpr Duration kMinPatience = 25ms;
-  static constexpr Duration kMaxPatience = 200ms;
+  static constexpr Duration kMaxBackedOff = 200ms;
+  static constexpr Duration kMaxPatience = 1s;
   static constexpr int kMaxBackoff = 3;
 
   SendWindow window_{2 * kMiB};

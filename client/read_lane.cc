@@ -9,11 +9,14 @@ using namespace protocol;
 constexpr size_t kBytesPerRead = 2 * kKiB;
 
 constexpr std::string_view kSnapshotTooOld =
-    "the snapshot is too old: it sat idle, too much was written meanwhile, or the leader changed";
+    "the snapshot is too old: it sat idle, too much was written meanwhile, or its node is gone";
 
-ReadMode mode_of(ReadOptions options) {
+// After so many, a snapshot's replica is taken for dead. The leader then says that it is gone.
+constexpr size_t kMaxSilencesOfPin = 3;
+
+ReadMode mode_of(ReadOptions options, bool pinned) {
   if (options.stale) return ReadMode::kStale;
-  return options.from != 0 ? ReadMode::kFromAnyReplica : ReadMode::kFromLeader;
+  return options.from != 0 || pinned ? ReadMode::kFromAnyReplica : ReadMode::kFromLeader;
 }
 
 }  // namespace
@@ -32,7 +35,7 @@ ReadLane::ReadRequest* ReadLane::open(Source source, bool is_scan, Instant now) 
   request.source = source;
   request.is_scan = is_scan;
   request.in_flight = false;
-  request.answered = 0;
+  request.answered = request.silences = 0;
   return &request;
 }
 
@@ -71,10 +74,17 @@ Snapshot::Pin* ReadLane::pin_of(Source source) const {
   return source.snapshot != nullptr ? &source.snapshot->pin(router_.shard()) : nullptr;
 }
 
-std::optional<Address> ReadLane::route(Source source) const {
-  const ReadOptions options = source.options;
-  const Snapshot::Pin* pin = options.stale ? pin_of(source) : nullptr;
-  if (pin != nullptr && pin->replica) return pin->replica;
+// A snapshot stays on its replica when the leadership moves on.
+std::optional<Address> ReadLane::pinned_replica(const ReadRequest& request) const {
+  const Snapshot::Pin* pin = pin_of(request.source);
+  if (pin == nullptr || pin->id == 0) return {};
+  return request.source.options.stale || request.silences < kMaxSilencesOfPin ? pin->replica
+                                                                              : std::nullopt;
+}
+
+std::optional<Address> ReadLane::route(const ReadRequest& request) const {
+  const ReadOptions options = request.source.options;
+  if (const std::optional<Address> pinned = pinned_replica(request)) return pinned;
   if (options.from != 0) return router_.address_of(NodeId{options.from});
   return options.stale ? router_.any_node() : router_.leader();
 }
@@ -89,7 +99,7 @@ void ReadLane::send(Instant now) {
     const ReadRequest& request = requests_[position];
     if (!request.done && !request.in_flight) {
       if (!pacer_.has_room(in_flight_ * kBytesPerRead)) break;
-      const std::optional<Address> to = route(request.source);
+      const std::optional<Address> to = route(request);
       searching_ |= !to;
       if (to) transmit(position, *to, now);
     }
@@ -101,7 +111,7 @@ void ReadLane::send(Instant now) {
 void ReadLane::transmit(size_t position, Address to, Instant now) {
   ReadRequest& request = requests_[position];
   Read read{first_id_ + position * kIdsPerRequest + request.answered,
-            mode_of(request.source.options),
+            mode_of(request.source.options, pinned_replica(request).has_value()),
             options_.keyspace,
             0,
             false,
@@ -210,7 +220,7 @@ void ReadLane::retire() {
 
 std::string_view ReadLane::why_unanswered(const ReadRequest& request) const {
   if (request.source.options.from == 0 || !router_.ever_answered()) return timeout_reason(router_);
-  return route(request.source)
+  return route(request)
              ? "the chosen node did not answer in time"
              : "the chosen node is not a member of the cluster, or holds no replica of that shard";
 }
@@ -229,16 +239,18 @@ void ReadLane::tick(Instant now) {
 
   next_check_ = kNever;
   const size_t in_flight_before = in_flight_;
+  const Instant receiving_since = router_.transport().receiving_since();
   for (size_t position = 0; position < requests_.size(); ++position) {
-    const ReadRequest& request = requests_[position];
+    ReadRequest& request = requests_[position];
     if (!request.in_flight) continue;
-    const Instant due = request.sent_at + pacer_.patience();
+    const Instant due = Pacer::extended(request.sent_at + pacer_.patience(), receiving_since, now);
     if (due > now) {
       next_check_ = std::min(next_check_, due);
       continue;
     }
     // A chosen node may have come back with other workers, which the leader would know.
     request.source.options.from == 0 ? router_.doubt() : router_.refresh(now);
+    ++request.silences;
     land(position);
   }
   if (in_flight_ < in_flight_before) pacer_.timed_out();

@@ -32,13 +32,15 @@ class ReadLane {
     bool is_scan = false;
     bool in_flight = false;
     size_t answered = 0;  // how many of a Get's keys; `body` holds the rest
+    size_t silences = 0;
   };
 
   // A reply names the request and how far it had got, so a repeated reply cannot be misread.
   static constexpr uint64_t kIdsPerRequest = kMaxOperationsPerRequest;
 
   ReadRequest* open(Source source, bool is_scan, Instant now);
-  std::optional<Address> route(Source source) const;
+  std::optional<Address> pinned_replica(const ReadRequest& request) const;
+  std::optional<Address> route(const ReadRequest& request) const;
   void transmit(size_t position, Address to, Instant now);
   void land(size_t position);
   Snapshot::Pin* pin_of(Source source) const;

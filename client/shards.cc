@@ -9,7 +9,7 @@ using namespace protocol;
 
 Shard::Shard(Transport& transport, const std::vector<Address>& seeds, ShardId id,
              const LaneOptions& options, Random& random)
-    : router(transport, seeds, id),
+    : router(transport, seeds, id, random),
       writes(router, options, random.next()),
       reads(router, options, random.next()),
       options_(options),
@@ -30,13 +30,14 @@ bool Shard::handle(Address from, const Message& message, Instant now) {
   bool valid = true;
   std::visit(Overloaded{
                  [&](const WriteReply& reply) {
+                   router.hear_write_reply(from);
                    each_write_lane(*this, [&](WriteLane& one) { valid &= one.handle(reply, now); });
                  },
                  [&](const SessionOpened& opened) {
                    each_write_lane(*this, [&](WriteLane& one) { one.handle(opened, now); });
                  },
                  [&](const ReadReply& reply) { valid = reads.handle(from, reply, now); },
-                 [&](const Moved& moved) { router.handle(from, moved); },
+                 [&](const Moved& moved) { router.handle(from, moved, now); },
                  [&](const auto&) { valid = false; },
              },
              message);

@@ -267,7 +267,9 @@ void WriteLane::tick(Instant now) {
   if (silent) router_.doubt();
   // A large request that the leader is still pulling is not silence.
   if (router_.transport().backlogged()) quiet_since_ = now;
-  if (awaits_answer() && now >= silence_at()) {
+  if (!awaits_answer() || now < std::max(silence_at(), extended_to_)) return;
+  extended_to_ = Pacer::extended(silence_at(), router_.transport().receiving_since(), now);
+  if (now >= extended_to_) {
     pacer_.timed_out();
     router_.doubt();
     rewind();
@@ -278,7 +280,7 @@ Instant WriteLane::deadline() const {
   if (requests_.empty()) return kNever;
   Instant deadline = requests_.front().deadline;
   if (paused_until_) return std::min(deadline, *paused_until_);
-  if (awaits_answer()) deadline = std::min(deadline, silence_at());
+  if (awaits_answer()) deadline = std::min(deadline, std::max(silence_at(), extended_to_));
   return router_.leader() ? deadline : std::min(deadline, router_.next_search());
 }
 

@@ -80,6 +80,7 @@ class WriteLane {
   uint64_t txn_number_ = 0;
   Instant last_answer_;
   Instant quiet_since_;
+  Instant extended_to_;
   Term term_;
   std::optional<Instant> paused_until_;  // for a lock to go
   Duration pause_{};

@@ -32,6 +32,39 @@ TEST(Client, GathersAStreamOfWritesThatEachCameAlone) {
   EXPECT_EQ(s.safety().committed(), before + 4 + 1);
 }
 
+TEST(Client, AsksEverLessWhileThereIsNoLeaderAndStillFindsTheNext) {
+  for (const bool survivor : {false, true}) {
+    Scenario s;
+    SimClient& patient = s.add_client(1min);
+    std::optional<Status> outcome;
+    s.a().kill();
+    s.b().kill();
+    if (!survivor) s.c().kill();
+    ASSERT_TRUE(patient.core().write(protocol::Put{"k", "v"},
+                                     [&](const ResultView& result) { outcome = result.status; }));
+    s.run_for(4s);
+    size_t sent = 0;
+    s.network.on_send = [&](const Packet& packet) { sent += packet.from == patient.address; };
+    s.run_for(1s);
+    EXPECT_LE(sent, 15U);
+
+    s.start_all();
+    s.await_leader();
+    s.run_for(500ms);
+    EXPECT_EQ(outcome, Status::kOk);
+  }
+}
+
+TEST(Client, SparesALeaderThatIsOnlySlow) {
+  Scenario s(1);
+  s.add("n");
+  size_t sent = 0;
+  s.network.on_send = [&](const Packet& packet) { sent += packet.from == s.client.address; };
+  s.a().pause_until(s.now() + 400ms);
+  EXPECT_EQ(s.add("n").sum, 2);
+  EXPECT_LE(sent, 20U);
+}
+
 TEST(Client, LeavesADeadLeaderHoweverShortItsTimeout) {
   for (const bool reads : {false, true}) {
     Scenario s;

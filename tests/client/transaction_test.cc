@@ -79,6 +79,17 @@ TEST(InteractiveTransactions, CommitWholeOrFailWholeAcrossAFailover) {
   EXPECT_THAT(read.reason, HasSubstr("snapshot is too old"));
 }
 
+TEST(InteractiveTransactions, KeepTheirSnapshotWhenTheLeadershipIsHandedOver) {
+  Scenario s;
+  ASSERT_TRUE(s.put("y", "old").ok());
+  Session reader(s);
+  ASSERT_EQ(reader.get("x").status, Status::kNotFound);
+  s.admin.transfer_leadership(s.b().id());
+  s.await([&] { return s.b().leads(); }, "the handover");
+  ASSERT_TRUE(s.put("y", "new").ok());
+  EXPECT_EQ(reader.get("y").value, "old");
+}
+
 TEST(InteractiveTransactions, ScanTheirSnapshotUnderTheirOwnWritesAndCatchAPhantom) {
   Scenario s;
   ASSERT_TRUE(s.commit(Txn().put("a", "").put("c", "").put("e", "").put("g", "")).ok());
