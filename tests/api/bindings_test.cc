@@ -3,18 +3,13 @@
 #include <ikada/ikada.h>
 
 #include "tests/api/one_node.h"
+#include "tests/support/sanitized.h"
 
 namespace ikada::tests {
 namespace {
 
 using testing::HasSubstr;
 using testing::MatchesRegex;
-
-#ifdef __SANITIZE_ADDRESS__
-constexpr bool kSanitized = true;
-#else
-constexpr bool kSanitized = false;
-#endif
 
 Ended run(const Command& command) { return Program(command).finish(); }
 

@@ -4,7 +4,7 @@ target_link_libraries(ikada_cluster_fixture PUBLIC ikada_test_programs ikada_loa
 
 find_package(nlohmann_json REQUIRED)
 ikada_test(integration_test
-           SOURCES bad_input_test.cc bench_test.cc commands_test.cc keys_test.cc
+           SOURCES bad_input_test.cc bench_test.cc commands_test.cc crowd_test.cc keys_test.cc
                    member_limits_test.cc membership_test.cc replication_test.cc shards_test.cc
                    space_test.cc storage_fault_test.cc workers_test.cc
            LIBRARIES ikada_cluster_fixture nlohmann_json::nlohmann_json)

@@ -7,6 +7,7 @@
 #include "bench/loading.h"
 #include "cli/exit.h"
 #include "cli/folders.h"
+#include "tests/support/sanitized.h"
 
 namespace ikada::tests {
 
@@ -171,6 +172,14 @@ void ClusterTest::expect_filled(NodeId node, uint64_t keys, size_t value_bytes) 
   EXPECT_EQ(matching, keys) << "on node " << node.value;
 }
 
+void ClusterTest::expect_within_memory(NodeId node) {
+  const std::string status = read_file("/proc/" + std::to_string(process_id(node)) + "/status");
+  const std::string field = "VmHWM:";
+  const size_t peak_kib = std::stoul(status.substr(status.find(field) + field.size()));
+  RecordProperty("peak KiB of node " + id_of(node), std::to_string(peak_kib));
+  EXPECT_TRUE(kSanitized || peak_kib * kKiB <= memory_mib_ * kMiB) << peak_kib << " KiB";
+}
+
 void ClusterTest::for_each_row(NodeId node, const std::string& prefix,
                                const cli::RowVisitor& visit) {
   Client reader = client();
@@ -183,7 +192,7 @@ void ClusterTest::for_each_row(NodeId node, const std::string& prefix,
                         [&](const KeyValue& row) { rows.push_back(row); });
     } catch (const cli::Failure&) {
       if (!cluster.sharded()) throw;
-      return false;  // leaders spread by themselves, and a snapshot ends with its leader
+      return false;  // a snapshot ends with a replica that moves
     }
     return true;
   });

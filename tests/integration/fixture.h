@@ -76,6 +76,9 @@ class ClusterTest : public testing::Test {
   void fill(uint64_t keys, size_t value_bytes);
   void expect_filled(NodeId node, uint64_t keys, size_t value_bytes);
 
+  // That the node's process has never been larger than its `memory_mib`.
+  void expect_within_memory(NodeId node);
+
   // Stops the writer, and checks that every replica has all that it wrote.
   void expect_everywhere(Writer& writer);
 

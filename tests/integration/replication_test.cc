@@ -88,12 +88,6 @@ TEST_F(Replication, ANodeThatMissedTheReclaimedLogCatchesUpBySnapshot) {
   expect_everywhere(writer);
 }
 
-size_t peak_resident_bytes(pid_t process) {
-  const std::string status = read_file(fs::path("/proc") / std::to_string(process) / "status");
-  const std::string field = "VmHWM:";
-  return std::stoul(status.substr(status.find(field) + field.size())) * kKiB;
-}
-
 TEST_F(Replication, TenTimesTheBufferPoolFitsTheMemoryBudget) {
   constexpr size_t kValueBytes = 1000;
   const uint64_t keys = 10 * dataplane::buffer_pool_bytes(dataplane::kMinMemoryBytes) / kValueBytes;
@@ -101,9 +95,7 @@ TEST_F(Replication, TenTimesTheBufferPoolFitsTheMemoryBudget) {
   fill(keys, kValueBytes);
   for (const uint32_t id : {1, 2, 3}) {
     expect_filled({id}, keys, kValueBytes);
-#ifndef __SANITIZE_ADDRESS__  // whose shadow memory is no part of the budget
-    EXPECT_LE(peak_resident_bytes(process_id({id})), dataplane::kMinMemoryBytes);
-#endif
+    expect_within_memory({id});
   }
 }
 
