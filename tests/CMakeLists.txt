@@ -12,9 +12,6 @@ function(ikada_test name)
 endfunction()
 
 foreach(folder sim base protocol raft wal storage client dataplane cli bench comparison integration rescue
-               fuzz api)
+               fuzz api monitor install sql faults)
   add_subdirectory(${folder})
 endforeach()
-add_subdirectory(monitor)
-add_subdirectory(install)
-add_subdirectory(sql)

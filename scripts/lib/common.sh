@@ -14,7 +14,7 @@ readonly build_packages=(
   cmake g++ ninja-build pkgconf
   libabsl-dev libbenchmark-dev libboost-dev libcli11-dev libdpdk-dev libexpected-dev libfmt-dev
   libgmock-dev libgtest-dev libisal-dev libspdlog-dev libssl-dev libtomlplusplus-dev
-  libpg-query-dev libprotobuf-c-dev
+  libpg-query-dev libpq-dev libprotobuf-c-dev
   libboost-context-dev libmicrohttpd-dev libnuma-dev
   liburing-dev nlohmann-json3-dev python3-dissononce
   librte-mempool-ring23 librte-net-af-packet23 librte-net-af-xdp23 librte-net-ring23

@@ -1,0 +1,95 @@
+#include "tests/faults/operator.h"
+
+#include <fmt/format.h>
+
+#include "tests/sim/timeline.h"
+
+namespace ikada::faults {
+namespace {
+
+constexpr int kUnavailable = 3;
+constexpr int kUnknown = 4;
+
+std::string text_of(auto id) { return std::to_string(id.value); }
+
+}  // namespace
+
+void Operator::begin() { (this->*changes_.deal(random_))(); }
+
+size_t Operator::any_occupied() {
+  const std::vector<size_t> hosts = testbed_.occupied();
+  return hosts[random_.below(hosts.size())];
+}
+
+void Operator::grow_or_shrink() {
+  for (size_t host = 0; host < Testbed::kHosts; ++host) {
+    if (!testbed_.hosts[host].has_node()) return admit(host, {"member", "add"});
+  }
+  const size_t host = any_occupied();
+  leaving_ = &testbed_.hosts[host];
+  launch({"member", "remove", text_of(testbed_.node_on(host))});
+}
+
+// The damaged one if there is one, since only then may another be damaged.
+void Operator::replace() {
+  size_t host = any_occupied();
+  for (const size_t other : testbed_.occupied()) {
+    if (testbed_.hosts[other].is_damaged()) host = other;
+  }
+  testbed_.hosts[host].wipe();
+  admit(host, {"member", "replace", text_of(testbed_.node_on(host))});
+}
+
+void Operator::move_replica() {
+  const cli::Survey& shard = testbed_.survey().shards()[random_.below(testbed_.layout.shards)];
+  const std::vector<Member>& members = shard.membership().members;
+  const NodeId from = members[random_.below(members.size())].id;
+  for (const cli::ClusterSurvey::Node& node : testbed_.survey().nodes()) {
+    if (shard.membership().find(node.member.id) != nullptr) continue;
+    // A node that held nothing would be no member.
+    if (testbed_.survey().find(from)->shards.size() == 1) break;
+    return launch({"shard", "move", text_of(shard.id()), text_of(from), text_of(node.member.id)});
+  }
+  grow_or_shrink();
+}
+
+void Operator::transfer_leadership() {
+  launch({"leader", "transfer", text_of(testbed_.node_on(any_occupied()))});
+}
+
+void Operator::admit(size_t host, const Command& arguments) {
+  joining_ = &testbed_.hosts[host];
+  launch(arguments + Command{to_string(joining_->address), "--dir", joining_->folder()} +
+         testbed_.node_flags());
+}
+
+void Operator::launch(const Command& arguments) {
+  story_.tell(arguments[0] + " " + arguments[1], arguments[2]);
+  command_ = testbed_.ikada(arguments);
+  running_.emplace(command_);
+}
+
+bool Operator::attend() {
+  if (!running_) return true;
+  if (joining_ != nullptr && running_->errors().find("ikada serve") != std::string::npos) {
+    std::exchange(joining_, nullptr)->adopt_node();
+  }
+  const std::optional<int> status = running_->process().wait(0s);
+  if (!status) return false;
+  const bool lacked_space =
+      *status != 0 && running_->errors().find("disk is full") != std::string::npos;
+  if (*status == kUnavailable || *status == kUnknown || lacked_space) {
+    story_.tell("commands run again", running_->errors());
+    running_.emplace(command_);
+    return false;
+  }
+  if (*status != 0) {
+    throw sim::Violation(fmt::format("`{}` exited with {}: {}", fmt::join(command_, " "), *status,
+                                     running_->errors()));
+  }
+  running_.reset();
+  if (leaving_ != nullptr) std::exchange(leaving_, nullptr)->wipe();
+  return true;
+}
+
+}  // namespace ikada::faults
