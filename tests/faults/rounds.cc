@@ -12,6 +12,8 @@ namespace {
 constexpr Duration kFaultyTime = 5s;
 constexpr size_t kRoundsOfBallast = 16;
 
+enum class Phase : uint8_t { kRaging, kHealing, kCalm };
+
 // The simulator's clients and the ballast, on one thread.
 class KeyValueLoad {
  public:
@@ -21,11 +23,13 @@ class KeyValueLoad {
         transactions(arena_, 3, 30ms),
         ballast(arena_, round) {}
 
-  void run_until(const std::atomic<bool>& stopped) {
-    std::ignore = arena_.run_until([&] { return stopped.load(); }, 24h);
+  // Starts calls while the faults rage, and sees to those under way until the cluster is healthy.
+  void run(const std::atomic<Phase>& phase) {
+    std::ignore = arena_.run_until([&] { return phase != Phase::kRaging; }, 24h);
     operations.stop();
     transactions.stop();
     ballast.stop();
+    std::ignore = arena_.run_until([&] { return phase == Phase::kCalm; }, 24h);
   }
 
   void read_back_and_check() {
@@ -64,15 +68,17 @@ void Rounds::play(uint64_t round) {
   const auto keyspace = static_cast<uint32_t>(Ballast::kKeyspace + round);
   SqlWorkload sql(testbed_, sql_url_, random_.next());
   KeyValueLoad load(testbed_, keyspace, round, random_.next());
-  std::atomic<bool> calm = false;
-  std::future<void> clients = std::async(std::launch::async, [&] { load.run_until(calm); });
+  std::atomic<Phase> phase = Phase::kRaging;
+  std::future<void> clients = std::async(std::launch::async, [&] { load.run(phase); });
   {
     // Whatever fails, no thread is left waiting.
     const absl::Cleanup stop = [&] {
-      calm = true;
+      phase = Phase::kCalm;
       for (Host& host : testbed_.hosts) host.resume();
     };
-    rage_and_calm_down();
+    rage();
+    phase = Phase::kHealing;
+    heal();
   }
   clients.get();
   load.read_back_and_check();
@@ -89,12 +95,15 @@ void Rounds::play(uint64_t round) {
   erase(keyspace);
 }
 
-void Rounds::rage_and_calm_down() {
+void Rounds::rage() {
   operator_.begin();
   nemesis_.rage(kFaultyTime, [&] {
     operator_.attend();
     for (Host& host : testbed_.hosts) host.check();
   });
+}
+
+void Rounds::heal() {
   tests::await("the change of members to end", [&] {
     testbed_.revive();
     return operator_.attend();

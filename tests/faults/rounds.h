@@ -19,7 +19,8 @@ class Rounds {
   void conclude();
 
  private:
-  void rage_and_calm_down();
+  void rage();
+  void heal();
   void keep(Ballast::Receipts receipts);
   Client client_in(uint32_t keyspace) const;
   void erase(uint32_t keyspace) const;
