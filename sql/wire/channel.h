@@ -22,6 +22,8 @@ class Channel {
   Request receive();
   void skip() { stream_.skip(receive_header()); }
 
+  bool has_ended() const { return stream_.has_ended(); }
+
   Replies& reply() { return replies_; }
   void flush() { stream_.flush(); }
 

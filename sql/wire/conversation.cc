@@ -59,6 +59,8 @@ void Conversation::serve() {
   try {
     std::visit([this](const auto& request) { this->handle(request); }, channel_.receive());
   } catch (const Error& error) {
+    // No user asked for it: the client has gone, or the node is stopping and will say so.
+    if (error.code == state::kCanceled && channel_.has_ended()) throw Stream::Hangup{};
     session_.fail();
     channel_.reply().error(error);
     awaiting_sync_ = true;

@@ -25,6 +25,7 @@ class Stream {
   char peek();
   void skip(size_t count);
   bool has_unread() const { return begin_ < end_; }
+  bool has_ended() const { return task_.peer_has_closed(); }
 
   // What the next flush() sends.
   std::string& output() { return output_; }

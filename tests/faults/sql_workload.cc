@@ -84,7 +84,7 @@ class SqlWorkload::Session {
   void note_failure(const PGresult* result) {
     const char* state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
     state_ = state != nullptr ? state : "";
-    if (in_doubt() || state_ == "40001" || state_ == "57P03" || state_ == "57014") return;
+    if (in_doubt() || state_ == "40001" || state_ == "57P03") return;
     throw sim::Violation("SQL failed with " + state_ + ": " + PQerrorMessage(connection_.get()));
   }
 

@@ -120,7 +120,8 @@ class Server(SqlTest):
         busy.send(query("SELECT count(*) FROM " + ", ".join(f"t t{n}" for n in range(30))))
         self.processes[1].send_signal(signal.SIGTERM)
         for client in idle, busy:
-            self.assertEqual(client.ask(until="closed")[-2:], ["E 57P01", "closed"])
+            answers = client.ask(until="closed")
+            self.assertEqual([a for a in answers if a[0] in "EZ"], ["E 57P01"])
         self.assertEqual(self.processes[1].wait(PATIENCE_S), 0)
         self.start(1)
         self.await_answer(1, "/readyz", 200)
