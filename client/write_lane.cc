@@ -8,6 +8,7 @@ namespace {
 using namespace protocol;
 
 constexpr size_t kMaxQueuedBytes = 16 * kMiB;
+constexpr size_t kLargeReplyBytes = 256 * kKiB;
 constexpr Duration kPatiencePerByte = 60ns;
 
 constexpr Duration kFirstPause = 250us;
@@ -186,11 +187,22 @@ bool WriteLane::handle(const WriteReply& reply, Instant now) {
     }
     pacer_.delivered(request.body.size());
     pause_ = {};
+    holds_large_reply_ |= reply.results.bytes.size() > kLargeReplyBytes;
     mark_done(position);
     complete(request, reply.results.bytes);
   }
   retire();
+  if (requests_.empty() && std::exchange(holds_large_reply_, false)) confirm_replies();
   return true;
+}
+
+// Every replica keeps a reply until a later write confirms it, and this client may never make one.
+// So it sends an empty one, and gives up on it at once.
+void WriteLane::confirm_replies() {
+  const std::optional<Address> leader = router_.leader();
+  if (!leader || !session_) return;
+  router_.send(*leader, Submit{}, Command(Write{session_, floor_, floor_, options_.keyspace}));
+  ++floor_;
 }
 
 // Replies come in log order, so a request that was sent before an answered one lost its reply.

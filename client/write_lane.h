@@ -61,6 +61,7 @@ class WriteLane {
   void replace_idle_session(Instant now);
   void chase_lost_replies(size_t answered, Instant now);
   void complete(WriteRequest& request, Bytes results);
+  void confirm_replies();
   void lose_session();
   void mark_done(size_t position);
   void retire();
@@ -77,6 +78,7 @@ class WriteLane {
   uint64_t nonce_;
   bool opening_ = false;
   bool session_sought_ = false;
+  bool holds_large_reply_ = false;
   uint64_t txn_number_ = 0;
   Instant last_answer_;
   Instant quiet_since_;

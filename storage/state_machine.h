@@ -55,6 +55,7 @@ class StateMachine {
   uint64_t operations() const { return operations_; }
 
   const Ledger& ledger() const { return state_.ledger; }
+  const Sessions& sessions() const { return state_.sessions; }
   const Locks& locks() const { return state_.locks; }
   const Rulings& rulings() const { return state_.rulings; }
   Version last_delete() const { return editor_.last_delete(); }

@@ -54,5 +54,14 @@ TEST(SlowPath, CarriesALargeReplyAboutOnce) {
             kLargest.size() * 5 / 2);
 }
 
+TEST(LargeReply, IsNotKeptOnceItsClientHasIt) {
+  SlowPath s;
+  ASSERT_TRUE(s.put("k", kLargest).ok());
+  ASSERT_TRUE(s.commit(Txn().get("k")).ok());
+  s.run_for(100ms);
+  EXPECT_LT(s.b().parts().machine.sessions().saved_bytes(), kKiB);
+  EXPECT_EQ(s.add("n").sum, 1);
+}
+
 }  // namespace
 }  // namespace ikada::sim
