@@ -79,10 +79,10 @@ Expected<> check_members(const std::vector<Member>& members) {
   const auto voters = static_cast<size_t>(std::ranges::count_if(members, &Member::in_new_half));
   if (voters == 0) return fail("a cluster needs at least one voter");
   if (voters > kMaxVoters) {
-    return fail("a cluster has at most " + std::to_string(kMaxVoters) + " voters");
+    return fail("a shard has at most " + std::to_string(kMaxVoters) + " voters");
   }
   if (members.size() > kMaxMembers) {
-    return fail("a cluster has at most " + std::to_string(kMaxMembers) + " voters and learners");
+    return fail("a shard has at most " + std::to_string(kMaxMembers) + " voters and learners");
   }
   for (auto member = members.begin(); member != members.end(); ++member) {
     if (!member->id) return fail("node ids start at 1");

@@ -48,10 +48,10 @@ void add_work_options(CLI::App& app, Plan& plan, Words& words) {
   app.add_option("--workload", words.workload, workload_names())->capture_default_str();
   // Half of all numbers are left for inserts.
   app.add_option("--keys", plan.keys, "How many 16-byte keys to draw from")
-      ->check(CLI::Range(uint64_t{1}, Dataset::kMaxKeys / 2))
+      ->transform(cli::whole_number(1, Dataset::kMaxKeys / 2))
       ->capture_default_str();
   app.add_option("--value-size", plan.value_bytes, "Bytes in a value")
-      ->check(CLI::Range(size_t{0}, kMaxValueBytes))
+      ->transform(cli::whole_number(0, kMaxValueBytes))
       ->capture_default_str();
   app.add_option("--pairs", words.pairs,
                  "A transfer's accounts: within a shard, across two, or any")
@@ -67,18 +67,18 @@ void add_work_options(CLI::App& app, Plan& plan, Words& words) {
 void add_layout_options(CLI::App& app, Options& options, Words& words) {
   Layout& layout = options.layout;
   app.add_option("--clients", layout.clients, "Clients, each with its own address and session")
-      ->check(CLI::Range(size_t{1}, kMaxClients))
+      ->transform(cli::whole_number(1, kMaxClients))
       ->capture_default_str();
   app.add_option("--in-flight", layout.in_flight, "Operations in flight, over all clients")
-      ->check(CLI::Range(size_t{1}, kMaxInFlight))
+      ->transform(cli::whole_number(1, kMaxInFlight))
       ->capture_default_str();
   app.add_flag("--no-batch", words.no_batch, "One operation a datagram");
   app.add_option("--threads", layout.threads, "Threads that share the clients out")
-      ->check(CLI::Range(size_t{1}, kMaxThreads))
+      ->transform(cli::whole_number(1, kMaxThreads))
       ->capture_default_str();
   app.add_option("--cores", layout.cores, "A core for each thread, such as 2,3")
       ->delimiter(',')
-      ->check(CLI::Range(0, CPU_SETSIZE - 1));
+      ->transform(cli::whole_number(0, CPU_SETSIZE - 1));
   app.add_flag("--own-sockets", words.own_sockets, "A socket for each client, even on loopback");
   app.add_option("--dpdk", options.dpdk_file, "Use the DPDK devices in this file, not sockets")
       ->envname("IKADA_BENCH_DPDK")

@@ -8,6 +8,7 @@
 
 #include "base/time.h"
 #include "cli/exit.h"
+#include "cli/text.h"
 
 namespace ikada::cli {
 
@@ -22,6 +23,17 @@ namespace ikada::cli {
   } catch (const CLI::ParseError& error) {
     refuse(std::string(error.what()) + "; see --help");
   }
+}
+
+// A transform that takes a decimal number. Left to itself, CLI11 would read 010 as eight.
+inline CLI::Validator whole_number(int64_t min = 0, int64_t max = INT64_MAX) {
+  const auto rewrite = [min, max](std::string& word) -> std::string {
+    const std::optional<int64_t> number = parse_integer(word);
+    if (number >= min && number <= max) return word = std::to_string(*number), "";
+    return max == INT64_MAX ? fmt::format("must be a count, {} or more", min)
+                            : fmt::format("must be a whole number from {} to {}", min, max);
+  };
+  return {rewrite, ""};
 }
 
 // Unlike CLI::Range, this refuses a NaN too.

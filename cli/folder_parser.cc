@@ -127,16 +127,6 @@ void add_rescue_commands(CLI::App& app, Arguments& args) {
 
 }  // namespace
 
-CLI::Validator whole_number(int64_t min, int64_t max) {
-  const auto rewrite = [min, max](std::string& word) -> std::string {
-    const std::optional<int64_t> number = parse_integer(word);
-    if (number >= min && number <= max) return word = std::to_string(*number), "";
-    return max == INT64_MAX ? fmt::format("must be a count, {} or more", min)
-                            : fmt::format("must be a whole number from {} to {}", min, max);
-  };
-  return {rewrite, ""};
-}
-
 void add_node_flags(CLI::App& command, NodeFlags& flags, bool cluster_wide_too) {
   for (const NodeOption& option : node_options()) {
     if (option.scope == NodeOption::Scope::kCluster && !cluster_wide_too) continue;

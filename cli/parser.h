@@ -30,9 +30,6 @@ void add_under(CLI::App& app, const char* heading, auto add) {
   for (CLI::App* command : std::span(after).subspan(before)) command->group(heading);
 }
 
-// A transform that takes a decimal number. Left to itself, CLI11 would read 010 as eight.
-CLI::Validator whole_number(int64_t min = 0, int64_t max = INT64_MAX);
-
 inline CLI::Validator shard_number() { return whole_number(0, kMaxShards - 1); }
 
 inline CLI::Validator not_empty() {

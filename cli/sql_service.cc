@@ -10,6 +10,7 @@
 #include "cli/exit.h"
 #include "cli/key_files.h"
 #include "cli/listener.h"
+#include "cli/or_refuse.h"
 #include "cli/sql_password.h"
 #include "protocol/commands.h"
 
@@ -18,12 +19,6 @@ namespace {
 
 using dataplane::NodeSettings;
 using sql::wire::Tls;
-
-template <class T>
-T or_refuse(Expected<T> result) {
-  if (!result) refuse(result.error().message);
-  return *std::move(result);
-}
 
 // On loopback it is offered only if asked for, since clients would take it up for nothing.
 std::optional<Tls> tls_for(const dataplane::SqlSettings& settings) {
