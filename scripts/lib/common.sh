@@ -21,7 +21,7 @@ readonly build_packages=(
   librte-net-memif23 librte-net-tap23
   python3-pip python3-setuptools python3-venv python3-wheel
   dpkg-dev file git libsystemd-dev systemd systemd-container
-  e2fsprogs ethtool iproute2 iputils-ping mount util-linux
+  e2fsprogs ethtool iproute2 iputils-ping mount tzdata util-linux
 )
 
 # What only the microbenchmarks link, to set beside the B+tree.
