@@ -23,7 +23,7 @@ class Host {
 
   fs::path folder() const { return disk_ / "node"; }
   bool has_node() const { return has_node_; }
-  bool is_damaged() const { return damaged_; }
+  bool is_damaged() const { return damaged_ || being_replaced; }
 
   // Once folder() has been written.
   void adopt_node();
@@ -51,6 +51,7 @@ class Host {
   std::string take_log();
 
   const Address address;
+  bool being_replaced = false;  // its old node is still a member, and has lost everything
 
  private:
   void ended(int status);

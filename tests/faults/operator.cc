@@ -37,6 +37,7 @@ void Operator::replace() {
     if (testbed_.hosts[other].is_damaged()) host = other;
   }
   testbed_.hosts[host].wipe();
+  testbed_.hosts[host].being_replaced = true;
   admit(host, {"member", "replace", text_of(testbed_.node_on(host))});
 }
 
@@ -88,6 +89,7 @@ bool Operator::attend() {
                                      running_->errors()));
   }
   running_.reset();
+  for (Host& host : testbed_.hosts) host.being_replaced = false;
   if (leaving_ != nullptr) std::exchange(leaving_, nullptr)->wipe();
   return true;
 }
