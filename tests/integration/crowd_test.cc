@@ -31,10 +31,11 @@ class Crowd : public ClusterTest {
   // Each has a socket of its own and a write in flight when the leader is killed.
   void hold(int clients) {
     launch(3);
-    Program load(built("ikada-bench") +
-                 Command{"--config", config(), "--timeout=60", "--own-sockets", "--clients",
-                         std::to_string(clients), "--in-flight", std::to_string(clients),
-                         "--keys=10000", "--seconds=6", "--json"});
+    edit_file(config(), "# timeout_ms = 5000", "timeout_ms = 60000");
+    Program load(built("ikada-bench") + Command{"--config", config(), "--own-sockets", "--clients",
+                                                std::to_string(clients), "--in-flight",
+                                                std::to_string(clients), "--keys=10000",
+                                                "--seconds=6", "--json"});
     await("the load", [&] { return !load.errors().empty(); });
     const NodeId victim = leader();
     kill(victim);

@@ -209,5 +209,5 @@ class Protocol(SharedClusterTest):
         leaver.ask(query("BEGIN; INSERT INTO digits VALUES (10)"))
         leaver.send(query(ENDLESS))
         leaver.socket.shutdown(socket.SHUT_WR)
-        self.assertEqual(leaver.ask(until="closed")[-3:], ["E 57014", "Z E", "closed"])
+        self.assertEqual([a for a in leaver.ask(until="closed") if a[0] in "CDEZ"], [])
         self.expect(query("INSERT INTO digits VALUES (10)"), "C INSERT 0 1", "Z I")
