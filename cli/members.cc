@@ -54,6 +54,23 @@ void await_arrival(const ClientOptions& options, Cluster& cluster, const Cluster
   }
 }
 
+// A node that is silent for a moment must not cost a shard one of its working voters.
+void check_no_copy_is_given_up(const ClusterSurvey& survey, const Move& move) {
+  const Membership& holders = survey[move.shard].membership();
+  const Member* leaving = holders.find(move.from);
+  if (move.to || leaving == nullptr || !leaving->votes() || !survey.answers(*leaving)) return;
+  for (const ClusterSurvey::Node& other : survey.nodes()) {
+    const NodeId id = other.member.id;
+    const Member* seat = holders.find(id);
+    if ((seat != nullptr && seat->votes()) || survey.is_standing_learner(id)) continue;
+    throw Failure(
+        Exit::kUnavailable,
+        fmt::format("only node {0} could take shard {1} from node {2}, and it does not answer; "
+                    "start it, or remove node {0} first",
+                    id.value, move.shard.value, move.from.value));
+  }
+}
+
 }  // namespace
 
 const ClusterSurvey::Node& member_of(const ClusterSurvey& survey, NodeId node) {
@@ -140,8 +157,9 @@ void remove_member(const ClientOptions& options, NodeId node) {
   check_ever_a_member(survey, node);
   NodeSet takers = survey.takers();
   takers.merge(survey.spare_nodes());
-  Mover(cluster, survey, options.patient_deadline())
-      .carry_out(plan_drain(survey.layout(), node, takers));
+  const std::vector<Move> moves = plan_drain(survey.layout(), node, takers);
+  for (const Move& move : moves) check_no_copy_is_given_up(survey, move);
+  Mover(cluster, survey, options.patient_deadline()).carry_out(moves);
   // An earlier run may have left a shard between the two steps of its change.
   for (const Survey& shard : survey.shards()) {
     if (!shard.settled()) cluster.change_members(shard.id(), [](std::vector<Member>&) {});

@@ -70,6 +70,19 @@ void Operator::launch(const Command& arguments) {
   running_.emplace(command_);
 }
 
+void Operator::make_up_voters() {
+  const auto is_short = [](const cli::Survey& shard) {
+    return shard.membership().members.size() < 3;
+  };
+  tests::await("three voters in each shard", [&] {
+    if (std::ranges::none_of(testbed_.survey().shards(), is_short)) return true;
+    story_.tell("shard rebalance", "to three voters");
+    tests::Program(testbed_.ikada({"shard", "rebalance", "--replicas=3"})).finish();
+    testbed_.await_healthy();
+    return false;
+  });
+}
+
 bool Operator::attend() {
   if (!running_) return true;
   if (joining_ != nullptr && running_->errors().find("ikada serve") != std::string::npos) {

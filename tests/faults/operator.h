@@ -19,6 +19,10 @@ class Operator {
   // Returns whether the change is complete.
   bool attend();
 
+  // Removing a node while it and its successor were down has left a shard short of a voter. The
+  // cluster must be healthy.
+  void make_up_voters();
+
  private:
   void grow_or_shrink();
   void replace();

@@ -109,6 +109,7 @@ void Rounds::heal() {
     return operator_.attend();
   });
   testbed_.await_healthy();
+  operator_.make_up_voters();
 }
 
 // The store grows for many rounds and then shrinks at once, so that its files both grow and are

@@ -169,5 +169,15 @@ TEST_F(Shards, ImpossibleCountsAreRefusedAndNothingIsWritten) {
   EXPECT_TRUE(is_empty(folder_.path()));
 }
 
+TEST_F(Shards, ARunningNodeIsNotDrainedWhileItsOnlySuccessorIsSilent) {
+  launch(4, {"--shards", "4", "--replicas", "3"});
+  kill({4});
+  EXPECT_THAT(ikada({"member", "remove", "1"}), exits(3, "only node 4 could take"));
+  start({4});
+  await_healthy();
+  await("the drain", [&] { return ikada({"member", "remove", "1"}).status == 0; });
+  EXPECT_THAT(holders(), Each(ElementsAre(2, 3, 4)));
+}
+
 }  // namespace
 }  // namespace ikada::tests
