@@ -288,6 +288,11 @@ TEST(Shelf, APowerCutAtAnyStepLeavesAReplicaWholeOrGone) {
   });
 }
 
+TEST(Shards, TheMostNodesFormAClusterOfTheMostShards) {
+  Sharded s(kMaxNodes, layout(kMaxShards, 3));
+  for (const ShardId shard : s.shards()) EXPECT_TRUE(s.put(s.key_in(shard), "v").ok());
+}
+
 TEST(Shards, OneWithoutAMajorityLeavesTheOthersServing) {
   Sharded s(5, layout(5, 3));
   s.node({1}).kill();
