@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
 
 #include "base/limits.h"
 #include "base/send_window.h"
@@ -15,7 +16,7 @@ class Pacer {
 
   Duration patience() const {
     // Resending within the usual round trip would only make that longer.
-    const Duration most = std::clamp(2 * round_trip_, kMaxBackedOff, kMaxPatience);
+    const Duration most = std::clamp(2 * usual_round_trip_, kMaxBackedOff, kMaxPatience);
     return std::min(std::max(3 * round_trip_, kMinPatience) * (1 << backoff_), most);
   }
 
@@ -28,6 +29,7 @@ class Pacer {
   void measured(Duration round_trip) {
     // Rising at once and falling slowly keeps a loaded cluster from being sent everything twice.
     round_trip_ = std::max(round_trip, round_trip_ - round_trip_ / 64);
+    usual_round_trip_ = std::min(round_trip, std::exchange(last_round_trip_, round_trip));
     backoff_ = 0;
   }
 
@@ -47,6 +49,8 @@ class Pacer {
 
   SendWindow window_{2 * kMiB};
   Duration round_trip_{};
+  Duration last_round_trip_{};
+  Duration usual_round_trip_{};  // the shorter of the last two, so one slow answer changes nothing
   int backoff_ = 0;
 };
 

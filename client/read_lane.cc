@@ -78,8 +78,8 @@ Snapshot::Pin* ReadLane::pin_of(Source source) const {
 std::optional<Address> ReadLane::pinned_replica(const ReadRequest& request) const {
   const Snapshot::Pin* pin = pin_of(request.source);
   if (pin == nullptr || pin->id == 0) return {};
-  return request.source.options.stale || request.silences < kMaxSilencesOfPin ? pin->replica
-                                                                              : std::nullopt;
+  return request.source.options.stale || pin->silences < kMaxSilencesOfPin ? pin->replica
+                                                                           : std::nullopt;
 }
 
 std::optional<Address> ReadLane::route(const ReadRequest& request) const {
@@ -174,6 +174,7 @@ bool ReadLane::fits_snapshot(const ReadRequest& request, Address from,
   Snapshot::Pin* pin = pin_of(request.source);
   if (pin == nullptr) return true;
   if (!pin->version) *pin = {pin->id, reply.version, from};
+  if (from == pin->replica) pin->silences = 0;
   pin->in_doubt |= reply.in_doubt;
   return pin->version == reply.version;
 }
@@ -251,6 +252,8 @@ void ReadLane::tick(Instant now) {
     // A chosen node may have come back with other workers, which the leader would know.
     request.source.options.from == 0 ? router_.doubt() : router_.refresh(now);
     ++request.silences;
+    if (Snapshot::Pin* pin = pin_of(request.source))
+      pin->silences = std::max(pin->silences, request.silences);
     land(position);
   }
   if (in_flight_ < in_flight_before) pacer_.timed_out();

@@ -5,8 +5,8 @@
 namespace ikada::client {
 namespace {
 
-constexpr Duration kMinPause = 10ms;
-constexpr Duration kMaxPause = 250ms;
+constexpr Duration kMinSearchPause = 10ms;
+constexpr Duration kMaxSearchPause = 250ms;
 constexpr int kMaxDoublings = 4;
 constexpr Duration kRefreshInterval = 1s;
 
@@ -37,7 +37,7 @@ void Router::handle(Address from, const protocol::Moved& moved, Instant now) {
   ever_answered_ = true;
   if (const auto asked = inquiries_.find(from); asked != inquiries_.end()) {
     asked->second.unanswered = 0;
-    asked->second.next = std::min(asked->second.next, now + kMinPause / 2);
+    asked->second.next = std::min(asked->second.next, now + kMinSearchPause / 2);
   }
   note_witness(from, moved);
   const bool from_leader = moved.sender && moved.sender == moved.leader && moved.term >= term_;
@@ -67,7 +67,7 @@ void Router::confirm(Address leader) {
   confirmed_ = true;
   searches_ = 0;
   inquiries_.clear();
-  next_search_ = std::min(next_search_, last_search_ + kMinPause);
+  next_search_ = std::min(next_search_, last_search_ + kMinSearchPause);
 }
 
 void Router::note_witness(Address from, const protocol::Moved& moved) {
@@ -103,7 +103,8 @@ void Router::search(Instant now) {
   if (now < next_search_) return;
   if (searches_++ == 0) first_search_ = now;
   last_search_ = now;
-  const Duration pause = std::clamp((now - first_search_) / kSearchShare, kMinPause, kMaxPause);
+  const Duration pause =
+      std::clamp((now - first_search_) / kSearchShare, kMinSearchPause, kMaxSearchPause);
   next_search_ = now + random_.between(pause * 3 / 4, pause * 5 / 4);
   for (const Address seed : seeds_) ask(seed, now);
   for (const Member& member : membership_.members) ask(member.address, now);
@@ -113,7 +114,7 @@ void Router::search(Instant now) {
 void Router::ask(Address node, Instant now) {
   Inquiry& inquiry = inquiries_[node];
   if (now < inquiry.next) return;
-  const Duration pause = kMinPause * (1 << inquiry.unanswered);
+  const Duration pause = kMinSearchPause * (1 << inquiry.unanswered);
   inquiry.unanswered = std::min(inquiry.unanswered + 1, kMaxDoublings);
   inquiry.next = now + random_.between(pause / 2, pause);
   send(node, protocol::Locate{});

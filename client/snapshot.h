@@ -16,6 +16,7 @@ struct Snapshot {
     std::optional<Version> version;
     std::optional<Address> replica;
     bool in_doubt = false;  // see protocol::ReadReply
+    size_t silences = 0;    // in a row, of its replica
   };
 
   Pin& pin(ShardId shard) { return pins.try_emplace(shard, Pin{id}).first->second; }

@@ -1,10 +1,10 @@
 #include "dataplane/node_files.h"
 
 #include <fcntl.h>
-#include <sched.h>
 #include <sys/stat.h>
 
 #include "base/io/sync_folder.h"
+#include "base/io/this_thread.h"
 #include "base/shard_ids.h"
 #include "dataplane/shards/shelf.h"
 
@@ -20,9 +20,8 @@ const fs::path& folder_of(const NodeSettings& settings, Folder folder) {
 
 // A thread inherits its worker's core, where it would take turns with the spinning loop.
 void leave_pinned_core() {
-  cpu_set_t common{};
-  if (sched_getaffinity(getpid(), sizeof common, &common) == 0)
-    sched_setaffinity(0, sizeof common, &common);
+  const cpu_set_t common = cores_of_process();
+  sched_setaffinity(0, sizeof common, &common);
 }
 
 }  // namespace

@@ -11,6 +11,8 @@ namespace {
 constexpr Duration kMinPullPatience = 10ms;
 constexpr Duration kMaxPullPatience = 100ms;
 
+constexpr Duration kStalledAfter = kMaxPullPatience + kMinPullPatience;
+
 // Then either side drops the message.
 constexpr Duration kMaxSilence = 250ms;
 
@@ -26,12 +28,13 @@ Splitter::Splitter(Packer& packer, uint64_t first_message)
 
 bool Splitter::backlogged() const {
   return std::ranges::any_of(table_.active(), [&](const Outgoing& outgoing) {
-    return outgoing.bytes.size() > kBurstFragments * stride_bytes_;
+    return !outgoing.stalled && outgoing.bytes.size() > kBurstFragments * stride_bytes_;
   });
 }
 
-bool Splitter::holds(uint64_t message) const {
-  return std::ranges::count(table_.active(), message, &Outgoing::message) > 0;
+std::optional<size_t> Splitter::fragments_taken(uint64_t number) const {
+  const auto found = std::ranges::find(table_.active(), number, &Outgoing::message);
+  return found != table_.active().end() ? std::optional(found->taken) : std::nullopt;
 }
 
 void Splitter::handle(Address from, const Pull& pull, Instant now) {
@@ -57,16 +60,21 @@ void Splitter::send_burst(Outgoing& outgoing, const Pull& pull, Instant now) {
                                         {message.substr(offset, stride_bytes_)}});
     packer_.close();
   }
-  outgoing.deadline = now + kMaxSilence;
+  outgoing.deadline = now + kStalledAfter;
+  outgoing.taken = pull.first;
+  outgoing.stalled = false;
 }
 
 void Splitter::tick(Instant now) {
-  table_.expire(now, [](const Outgoing&) { return false; });
+  table_.expire(now, [&](Outgoing& outgoing) {
+    outgoing.deadline = now + kMaxSilence - kStalledAfter;
+    return !std::exchange(outgoing.stalled, true);
+  });
 }
 
 Assembler::Assembler(Packer& packer) : packer_(packer), patience_(kMinPullPatience) {}
 
-Instant Assembler::busy_since() const {
+Instant Assembler::receiving_since() const {
   Instant earliest = kNever;
   for (const Incoming& incoming : table_.active()) earliest = std::min(earliest, incoming.began);
   return earliest;

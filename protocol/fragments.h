@@ -88,8 +88,8 @@ class Splitter {
   // Whether a message still waits to be pulled, so that a later one would overtake it.
   bool backlogged() const;
 
-  uint64_t next_message() const { return next_message_; }
-  bool holds(uint64_t message) const;
+  uint64_t next_number() const { return next_message_; }
+  std::optional<size_t> fragments_taken(uint64_t number) const;
 
   // Calls `fill(char*)` to write the message, and sends its opening burst.
   void send(Address to, size_t message_bytes, Instant now, auto fill) {
@@ -108,6 +108,8 @@ class Splitter {
     uint64_t message = 0;
     std::string bytes;
     Instant deadline;
+    size_t taken = 0;
+    bool stalled = false;  // its receiver may be dead, so nothing waits for it
   };
 
   void send_burst(Outgoing& outgoing, const Pull& pull, Instant now);
@@ -136,7 +138,7 @@ class Assembler {
   Instant deadline() const { return table_.deadline(); }
 
   // When the oldest message that is still arriving began to.
-  Instant busy_since() const;
+  Instant receiving_since() const;
 
  private:
   struct Incoming {

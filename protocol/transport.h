@@ -35,10 +35,13 @@ class Transport {
   bool backlogged() const { return splitter_.backlogged(); }
 
   // A large message may take longer than anyone waits for an answer. With these, it is not asked
-  // for or sent again meanwhile. A message is numbered only if it needs fragments.
-  uint64_t next_number() const { return splitter_.next_message(); }
-  bool is_sending(uint64_t number) const { return splitter_.holds(number); }
-  Instant receiving_since() const { return assembler_.busy_since(); }
+  // for or sent again meanwhile. A message is numbered only if it needs fragments, and its progress
+  // is known until it has arrived or been given up.
+  uint64_t next_number() const { return splitter_.next_number(); }
+  std::optional<size_t> fragments_taken(uint64_t number) const {
+    return splitter_.fragments_taken(number);
+  }
+  Instant receiving_since() const { return assembler_.receiving_since(); }
 
   // Queues one message made of `parts`. Without room it is dropped, and false is returned.
   template <class... Ts>

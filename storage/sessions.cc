@@ -40,8 +40,8 @@ void Sessions::close(SessionId id) {
   by_id_.erase(found);
 }
 
-// The index makes an id new. The nonce keeps others from guessing it, and so from spending the
-// sequence numbers of a client with a mightier key. It is spread, in case nonces merely count.
+// The nonce keeps others from guessing an id, and so from spending the sequence numbers of a client
+// with a mightier key. It is spread over 64 bits, so that ids repeat only by design.
 SessionId Sessions::open(Index at, const protocol::OpenSession& command) {
   const SessionId id{at.value + command.nonce * kGoldenRatio};
   close(command.replaces);

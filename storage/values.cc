@@ -128,7 +128,8 @@ void Values::read_ahead(Node leaf, size_t first, bool reverse) {
   for (size_t position = first; position < leaf.count(); reverse ? --position : ++position) {
     const std::optional<Spill> spill = spill_of(view(leaf.payload(position)));
     if (!spill) continue;
-    if ((pages += spill->pages) > kReadAheadPages) break;
+    pages += spill->pages;
+    if (pages > kReadAheadPages) break;
     spills[count++] = *spill;
   }
   PageRefs refs;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sched.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <ctime>
@@ -18,6 +19,13 @@ namespace ikada {
   if (sched_setaffinity(0, sizeof cores, &cores) == 0) return {};
   return fail("cannot pin a thread to core " + std::to_string(core) + ": " + errno_text(errno) +
               "; choose a core that this machine has and this process may use");
+}
+
+// Those of its main thread, which is never pinned.
+inline cpu_set_t cores_of_process() {
+  cpu_set_t cores{};
+  sched_getaffinity(getpid(), sizeof cores, &cores);
+  return cores;
 }
 
 inline Duration thread_cpu_time() {

@@ -12,6 +12,7 @@
 
 #include "base/assert.h"
 #include "base/io/descriptor.h"
+#include "base/io/this_thread.h"
 #include "base/limits.h"
 
 namespace ikada {
@@ -49,9 +50,8 @@ Expected<> check_alignment(const Descriptor& file, const std::string& name) {
 // this thread is pinned outside the CPUs of the process, its helpers go to those.
 void keep_helpers_off_isolated_cores(io_uring& ring) {
   cpu_set_t own{};
-  cpu_set_t common{};
   if (sched_getaffinity(0, sizeof own, &own) != 0) return;
-  if (sched_getaffinity(getpid(), sizeof common, &common) != 0) return;
+  const cpu_set_t common = cores_of_process();
   CPU_AND(&own, &own, &common);
   if (CPU_COUNT(&own) == 0) io_uring_register_iowq_aff(&ring, sizeof common, &common);
 }

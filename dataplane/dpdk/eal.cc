@@ -221,8 +221,7 @@ std::string debian_package(std::string name) {
 
 std::string huge_page_advice() {
   return "reserve some with `sysctl vm.nr_hugepages=256`, or as many as `ikada doctor` says, or "
-         "set "
-         "huge_pages = false";
+         "set huge_pages = false";
 }
 
 }  // namespace ikada::dpdk

@@ -34,9 +34,13 @@ bool SnapshotSource::Transfer::turn_to(uint64_t number) {
   return number == request.number;
 }
 
-// A second copy would only slow the first, and on a slow path neither would arrive in time.
-bool SnapshotSource::is_under_way(const Transfer& transfer) const {
-  return transfer.sent_as && parts_.peers.transport().is_sending(*transfer.sent_as);
+// A second copy would only slow the first, and on a slow path neither would arrive in time. Returns
+// whether the first is getting through, so that the asker should be told to wait.
+bool SnapshotSource::note_request(Transfer& transfer) const {
+  const std::optional<size_t> taken =
+      transfer.sent_as ? parts_.peers.transport().fragments_taken(*transfer.sent_as) : std::nullopt;
+  transfer.answer_due = !taken;
+  return taken.value_or(0) > 0;
 }
 
 void SnapshotSource::answer(Transfer& transfer, auto send) {
@@ -59,8 +63,7 @@ void SnapshotSource::handle(NodeId from, const ChunkRequest& request, Instant no
   }
   const bool waits = transfer.kind == ChunkKind::kNotYet;
   if (!transfer.turn_to(request.number)) return;
-  transfer.answer_due = !is_under_way(transfer);
-  if (waits || !transfer.answer_due) parts_.peers.send(from, transfer.not_yet());
+  if (note_request(transfer) || waits) parts_.peers.send(from, transfer.not_yet());
   transfer.expires = now + kPatience;
 }
 
@@ -81,9 +84,8 @@ void SnapshotSource::handle(Address from, const BackupRequest& request, Instant 
   }
   const bool waits = !opened && transfer.kind == ChunkKind::kNotYet;
   if (!transfer.turn_to(request.number)) return;
-  transfer.answer_due = !is_under_way(transfer);
   // Without a majority it stays silent, so that the operator's timeout runs out.
-  if ((waits || !transfer.answer_due) && (!backup.ticket || backup.read_index)) {
+  if ((note_request(transfer) || waits) && (!backup.ticket || backup.read_index)) {
     parts_.peers.reply(from, transfer.not_yet());
   }
   transfer.expires = now + kBackupPatience;

@@ -62,7 +62,7 @@ class SnapshotSource {
   void stand_by(Address from, const protocol::BackupRequest& request, Instant now);
   bool is_confirmed(Backup& backup) const;
   bool choose_checkpoint(Backup& backup);
-  bool is_under_way(const Transfer& transfer) const;
+  bool note_request(Transfer& transfer) const;
   void answer(Transfer& transfer, auto send);
   bool pin(Transfer& transfer);
   void fill(Transfer& transfer, Bytes state) const;

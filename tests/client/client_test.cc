@@ -55,6 +55,17 @@ TEST(Client, AsksEverLessWhileThereIsNoLeaderAndStillFindsTheNext) {
   }
 }
 
+TEST(Pacer, WaitsLongerThan200MsOnlyWhileAnswersStaySlow) {
+  client::Pacer pacer;
+  pacer.measured(1ms);
+  pacer.measured(400ms);
+  EXPECT_EQ(pacer.patience(), 200ms);
+  pacer.measured(400ms);
+  EXPECT_EQ(pacer.patience(), 800ms);
+  pacer.measured(1ms);
+  EXPECT_EQ(pacer.patience(), 200ms);
+}
+
 TEST(Client, SparesALeaderThatIsOnlySlow) {
   Scenario s(1);
   s.add("n");

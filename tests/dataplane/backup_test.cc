@@ -119,6 +119,17 @@ TEST(Backups, AtACutHoldATransactionWhoseLockWentInTheMiddleOfACommand) {
   EXPECT_THAT(cut.rows, testing::SizeIs(21));
 }
 
+TEST(Backups, FallSilentWhenNoLargeDatagramGetsThrough) {
+  Scenario s;
+  s.fill(20);
+  Backup backup(s, s.a());
+  ASSERT_TRUE(backup.fetch());
+  s.network.weather.max_payload_bytes = 1000;
+  EXPECT_FALSE(backup.fetch(1s));
+  const auto last = std::get<Chunk>(decode<Envelope>(backup.caller.last_reply())->message);
+  EXPECT_EQ(last.kind, ChunkKind::kState) << "it was told to go on waiting";
+}
+
 TEST(Backups, ComeFromALeaderThatIsCutOffOnlyIfStale) {
   Scenario s;
   s.put("key", "value");

@@ -6,28 +6,33 @@
 
 #include <csignal>
 
+#include "base/aligned_buffer.h"
 #include "base/limits.h"
+#include "cli/exit.h"
 #include "tests/sim/timeline.h"
 
 namespace ikada::faults {
 namespace {
 
 constexpr size_t kDiskBytes = 2048 * kMiB;
-constexpr off_t kBlockBytes = 4096;
-constexpr int kStoppedByItself = 3;
+constexpr int kStoppedByItself = static_cast<int>(cli::Exit::kUnavailable);
 
 // Most of a file may be zeros that were never used. The second block is spared: it is the twin of
-// the first, and a replica that has lost both is rebuilt by hand.
+// the first, and a replica that has lost both is rebuilt by hand. Through the page cache, this
+// could make the node's own direct writes fail.
 void flip_a_bit(const fs::path& path, Random& random) {
-  const Descriptor file(open(path.c_str(), O_RDWR | O_CLOEXEC));
+  const Descriptor file(open(path.c_str(), O_RDWR | O_DIRECT | O_CLOEXEC));
   const off_t size = lseek(file.get(), 0, SEEK_END);
+  const AlignedBuffer block(kBlockBytes);
   for (int tries = 0; size > 0 && tries < 100; ++tries) {
-    const auto at = static_cast<off_t>(random.below(size));
-    unsigned char byte = 0;
-    if (at / kBlockBytes == 1 || pread(file.get(), &byte, 1, at) != 1 || byte == 0) continue;
-    byte = static_cast<unsigned char>(byte ^ 1U << random.below(8));
-    if (pwrite(file.get(), &byte, 1, at) == 1) fdatasync(file.get());
-    return;
+    const uint64_t at = random.below(size);
+    const auto start = static_cast<off_t>(at - at % kBlockBytes);
+    char& byte = block.data()[at % kBlockBytes];
+    if (start == kBlockBytes || pread(file.get(), block.data(), kBlockBytes, start) <= 0 ||
+        byte == 0)
+      continue;
+    byte = static_cast<char>(byte ^ 1 << random.below(8));
+    if (pwrite(file.get(), block.data(), kBlockBytes, start) > 0) return;
   }
 }
 
@@ -105,7 +110,7 @@ void Host::resume() {
 void Host::fill_disk() {
   const Descriptor filler(open((disk_ / "filler").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
   off_t size = lseek(filler.get(), 0, SEEK_END);
-  for (off_t step = kDiskBytes; step >= kBlockBytes; step /= 2) {
+  for (off_t step = kDiskBytes; std::cmp_greater_equal(step, kBlockBytes); step /= 2) {
     while (fallocate(filler.get(), 0, size, step) == 0) size += step;
   }
 }

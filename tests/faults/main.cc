@@ -53,7 +53,7 @@ int play(const Options& options) {
       fmt::print("{}Round {} passed, after {} s.\n", options.trace ? text : "", round, seconds());
       std::fflush(stdout);
     }
-    rounds.conclude();
+    if (round > 0) rounds.conclude();
   } catch (const std::exception& failure) {
     const tests::Ended status = tests::Program(testbed.ikada({"status", "--json"})).finish();
     fmt::print("{}{}\nSeed {} FAILED in round {}: {}\n", close_round(testbed, story), status.output,

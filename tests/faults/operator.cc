@@ -2,13 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "cli/exit.h"
 #include "tests/sim/timeline.h"
 
 namespace ikada::faults {
 namespace {
-
-constexpr int kUnavailable = 3;
-constexpr int kUnknown = 4;
 
 std::string text_of(auto id) { return std::to_string(id.value); }
 
@@ -90,9 +88,10 @@ bool Operator::attend() {
   }
   const std::optional<int> status = running_->process().wait(0s);
   if (!status) return false;
-  const bool lacked_space =
-      *status != 0 && running_->errors().find("disk is full") != std::string::npos;
-  if (*status == kUnavailable || *status == kUnknown || lacked_space) {
+  // A refusal too may be the faults' doing, such as that a node does not answer its leader.
+  using enum cli::Exit;
+  if (const auto exit = static_cast<cli::Exit>(*status);
+      exit == kRefused || exit == kUnavailable || exit == kUnknown) {
     story_.tell("commands run again", running_->errors());
     running_.emplace(command_);
     return false;

@@ -12,6 +12,12 @@ namespace {
 constexpr Duration kFaultyTime = 5s;
 constexpr size_t kRoundsOfBallast = 16;
 
+constexpr const char* kWrites = "acknowledged writes";
+constexpr const char* kLargeWrites = "acknowledged large writes";
+constexpr const char* kCommits = "transactions committed";
+constexpr const char* kCommitsAcross = "transactions committed across shards";
+constexpr const char* kSqlCommits = "SQL transactions committed";
+
 enum class Phase : uint8_t { kRaging, kHealing, kCalm };
 
 // The simulator's clients and the ballast, on one thread.
@@ -82,12 +88,12 @@ void Rounds::play(uint64_t round) {
   }
   clients.get();
   load.read_back_and_check();
-  story_.count("SQL transactions committed", sql.finish());
-  story_.count("acknowledged writes",
-               load.operations.acknowledged() + load.ballast.receipts().acknowledged.size());
+  story_.count(kSqlCommits, sql.finish());
+  story_.count(kWrites, load.operations.acknowledged());
+  story_.count(kLargeWrites, load.ballast.receipts().acknowledged.size());
   story_.count("unknown outcomes", load.operations.unknown());
-  story_.count("transactions committed", load.transactions.commits());
-  story_.count("transactions committed across shards", load.transactions.commits_across());
+  story_.count(kCommits, load.transactions.commits());
+  story_.count(kCommitsAcross, load.transactions.commits_across());
   story_.count("clients that died while committing", load.transactions.deaths());
 
   testbed_.verify();
@@ -117,12 +123,21 @@ void Rounds::heal() {
 void Rounds::keep(Ballast::Receipts receipts) {
   ballast_.push_back(std::move(receipts));
   if (ballast_.size() < kRoundsOfBallast) return;
-  conclude();
+  audit_ballast();
   erase(Ballast::kKeyspace);
   ballast_.clear();
 }
 
 void Rounds::conclude() {
+  audit_ballast();
+  std::vector<const char*> expected{kWrites, kLargeWrites, kCommits, kSqlCommits};
+  if (testbed_.layout.shards > 1) expected.push_back(kCommitsAcross);
+  for (const char* kind : expected) {
+    if (story_.totals().at(kind) == 0) throw sim::Violation(fmt::format("there were no {}", kind));
+  }
+}
+
+void Rounds::audit_ballast() const {
   Client client = client_in(Ballast::kKeyspace);
   for (const Ballast::Receipts& receipts : ballast_) Ballast::audit(client, receipts);
 }

@@ -15,12 +15,13 @@ class Rounds {
 
   void play(uint64_t round);
 
-  // Checks all that is left of all rounds.
+  // Checks all that is left of all rounds, and that each kind of load has had its successes.
   void conclude();
 
  private:
   void rage();
   void heal();
+  void audit_ballast() const;
   void keep(Ballast::Receipts receipts);
   Client client_in(uint32_t keyspace) const;
   void erase(uint32_t keyspace) const;

@@ -57,8 +57,7 @@ class SqlWorkload::Session {
 
   // The rows, of two columns, or nothing after a failure that faults can explain.
   std::optional<Act::Rows> run(const std::string& statement) {
-    const std::unique_ptr<PGresult, decltype(&PQclear)> result(
-        PQexec(connection_.get(), statement.c_str()), PQclear);
+    const Answer result = ask(statement);
     const ExecStatusType status = PQresultStatus(result.get());
     if (status != PGRES_TUPLES_OK && status != PGRES_COMMAND_OK)
       return note_failure(result.get()), std::nullopt;
@@ -81,6 +80,26 @@ class SqlWorkload::Session {
   bool in_doubt() const { return state_.empty() || state_ == "40003" || state_ == "57P01"; }
 
  private:
+  using Answer = std::unique_ptr<PGresult, decltype(&PQclear)>;
+
+  // As PQexec, which would wait for ever.
+  Answer ask(const std::string& statement) {
+    PGconn* connection = connection_.get();
+    Answer answer(nullptr, PQclear);
+    if (PQsendQuery(connection, statement.c_str()) == 0) return answer;
+    for (const Instant deadline = Instant::clock::now() + tests::kPatience;;) {
+      while (PQisBusy(connection) != 0) {
+        if (Instant::clock::now() > deadline) throw sim::Violation("no answer to " + statement);
+        pollfd readable{PQsocket(connection), POLLIN, 0};
+        sleep_on({&readable, 1}, 1s);
+        if (PQconsumeInput(connection) == 0) return {nullptr, PQclear};
+      }
+      PGresult* next = PQgetResult(connection);
+      if (next == nullptr) return answer;
+      answer.reset(next);
+    }
+  }
+
   void note_failure(const PGresult* result) {
     const char* state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
     state_ = state != nullptr ? state : "";
@@ -95,7 +114,7 @@ class SqlWorkload::Session {
 };
 
 SqlWorkload::SqlWorkload(const Testbed& testbed, std::string url, uint64_t seed)
-    : testbed_(testbed), url_(std::move(url)), random_(seed) {
+    : testbed_(testbed), url_(std::move(url) + "?connect_timeout=30"), random_(seed) {
   insist([](Session& session) {
     return session
         .run(
@@ -157,8 +176,6 @@ uint64_t SqlWorkload::finish() {
   stopped_ = true;
   Records records;
   for (std::future<Records>& worker : workers_) {
-    tests::await("an SQL statement",
-                 [&] { return worker.wait_for(0s) == std::future_status::ready; });
     std::ranges::move(worker.get(), std::back_inserter(records));
   }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "cli/exit.h"
 #include "cli/folders.h"
 #include "tests/sim/timeline.h"
 
@@ -9,7 +10,7 @@ namespace ikada::faults {
 namespace {
 
 constexpr uint32_t kFounders = 3;
-constexpr int kCouldNotCompare = 3;
+constexpr int kCouldNotCompare = static_cast<int>(cli::Exit::kUnavailable);
 
 Address address_of(size_t port) {
   return {cli::VirtualNetwork::kBaseIp + static_cast<uint32_t>(port) + 1, 7400};
@@ -61,8 +62,8 @@ Command Testbed::ikada(const Command& arguments) const {
 
 // Small pools and logs make evictions, checkpoints and snapshots common.
 Command Testbed::node_flags() const {
-  const Command small{fmt::format("--memory-mib={}", 128 + 8 * layout.shards), "--log-mib=32",
-                      layout.shards > 1 ? "--workers=2" : "--workers=1"};
+  Command small{fmt::format("--memory-mib={}", 128 + 8 * layout.shards), "--log-mib=32",
+                layout.shards > 1 ? "--workers=2" : "--workers=1"};
   if (!layout.dpdk) return small;
   return small + Command{"--dpdk-no-huge-pages", "--dpdk-device",
                          cli::VirtualNetwork::node_flags().at("dpdk.device").front()};

@@ -370,7 +370,7 @@ void TxnWorkload::forget(const Run& run) {
 bool TxnWorkload::read_back(Duration limit) {
   const auto idle = [&] { return runs_.empty(); };
   if (!arena_.run_until(idle, limit)) return false;
-  for (int attempt = 0; attempt < 10; ++attempt) {
+  for (const Instant end = arena_.now() + limit; arena_.now() < end;) {
     const size_t before = records_.size();
     advance(begin(audit()));
     if (!arena_.run_until(idle, limit)) return false;
