@@ -87,7 +87,8 @@ void Nemesis::check_stops() {
     const std::string& reason = node.stop_reason();
     const auto says = [&](Bytes words) { return reason.find(words) != std::string::npos; };
     const bool excused = node.id() == victim_ && (says("was wiped") || says("no healthy peer"));
-    if (!reason.empty() && !excused && !says("Input/output error")) {
+    const bool cannot_make_files = node.was_wiped() && (says("no space") || says("No space"));
+    if (!reason.empty() && !excused && !cannot_make_files && !says("Input/output error")) {
       throw Violation(fmt::format("node {} stopped: {}", node.id().value, reason));
     }
   }
