@@ -42,7 +42,6 @@ constexpr SqlState kBadPassword = "28P01";
 constexpr SqlState kDependentObjects = "2BP01";
 constexpr SqlState kUndefinedCursor = "34000";
 constexpr SqlState kUndefinedDatabase = "3D000";
-constexpr SqlState kUndefinedSchema = "3F000";
 constexpr SqlState kSerializationFailure = "40001";
 constexpr SqlState kOutcomeUnknown = "40003";
 constexpr SqlState kSyntax = "42601";

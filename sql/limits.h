@@ -19,7 +19,11 @@ constexpr size_t kMaxJoinedTables = 64;
 constexpr size_t kMaxSources = 1000;  // tables and subqueries in a statement, with its views
 
 // The stack that a session needs for a statement at the limits of nesting and of sources.
+#ifdef __SANITIZE_ADDRESS__  // whose frames are several times as large
+constexpr size_t kStackBytes = 60 * kMiB;
+#else
 constexpr size_t kStackBytes = 8 * kMiB;
+#endif
 
 // These throw the Error that says "`subject` is past the limit of" so much.
 [[noreturn]] void past_bytes(size_t limit, std::string_view subject, SqlState code,
