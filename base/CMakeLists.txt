@@ -2,7 +2,7 @@ add_library(ikada_base address.cc aligned_buffer.cc assert.cc crc32c.cc entry.cc
                        log_outline.cc membership.cc
                        io/twin_record.cc io/udp_port.cc io/waiter.cc)
 target_include_directories(ikada_base PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(ikada_base PUBLIC tl::expected PRIVATE PkgConfig::isal)
+target_link_libraries(ikada_base PRIVATE PkgConfig::isal)
 
 if(NOT IKADA_CLIENT_ONLY)
   pkg_check_modules(uring REQUIRED IMPORTED_TARGET liburing)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bit>
+#include <cstdint>
 #include <cstring>
 #include <span>
 #include <string>
@@ -18,6 +19,9 @@ using MutableBytes = std::span<char>;
 // A type whose bytes are its value: it has no padding that could escape a checksum.
 template <class T>
 concept Plain = std::has_unique_object_representations_v<T>;
+
+// Multiplying by it spreads near numbers over all 64 bits.
+constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
 
 inline Bytes view(MutableBytes bytes) { return {bytes.data(), bytes.size()}; }
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <expected>
 #include <stdexcept>
 #include <string>
-#include <tl/expected.hpp>
 #include <utility>
 
 namespace ikada {
@@ -13,16 +13,16 @@ struct Error {
 };
 
 template <class T = void>
-using Expected = tl::expected<T, Error>;
+using Expected = std::expected<T, Error>;
 
-[[nodiscard]] inline tl::unexpected<Error> fail(std::string message) {
-  return tl::unexpected(Error{std::move(message)});
+[[nodiscard]] inline std::unexpected<Error> fail(std::string message) {
+  return std::unexpected(Error{std::move(message)});
 }
 
 // Passes on the error of a failed result that has another value type.
 template <class T>
-[[nodiscard]] tl::unexpected<Error> fail(const Expected<T>& failed) {
-  return tl::unexpected(failed.error());
+[[nodiscard]] std::unexpected<Error> fail(const Expected<T>& failed) {
+  return std::unexpected(failed.error());
 }
 
 // A dead end, such as a failed sync or a damaged file, after which a node may promise nothing more.

@@ -63,7 +63,7 @@ Expected<Membership> Membership::step_towards(const std::vector<Member>& target)
     next.members.emplace_back(member).seat = Seat::kOutgoing;
   }
   std::ranges::sort(next.members, {}, &Member::id);
-  return check_members(next.members).map([&] { return next; });
+  return check_members(next.members).transform([&] { return next; });
 }
 
 Membership Membership::settled() const {
@@ -86,7 +86,7 @@ Expected<> check_members(const std::vector<Member>& members) {
   }
   for (auto member = members.begin(); member != members.end(); ++member) {
     if (!member->id) return fail("node ids start at 1");
-    if (std::ranges::count(members.begin(), member, member->id, &Member::id) > 0) {
+    if (std::ranges::contains(members.begin(), member, member->id, &Member::id)) {
       return fail(name(member->id) + " is listed twice");
     }
   }

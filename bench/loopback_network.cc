@@ -46,7 +46,7 @@ class Burst {
 
   uint32_t client_ip(size_t slot) const {
     const auto* info = reinterpret_cast<const char*>(&envelopes_[slot].control[CMSG_LEN(0)]);
-    return ntohl(load<in_pktinfo>(info).ipi_addr.s_addr);
+    return ntohl(ikada::load<in_pktinfo>(info).ipi_addr.s_addr);
   }
 
   Datagram datagram(size_t slot) const {

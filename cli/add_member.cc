@@ -165,7 +165,7 @@ class Admission {
     NodeSet takers = survey.takers();
     takers.insert(id);
     std::vector<Move> moves = plan_for(survey, takers, voters_with(survey, id));
-    if (survey.find(id) == nullptr && std::ranges::count(moves, id, &Move::to) == 0) {
+    if (survey.find(id) == nullptr && !std::ranges::contains(moves, id, &Move::to)) {
       refuse(fmt::format("there are too few replicas to give node {} one; use `ikada shard move`",
                          id.value));
     }

@@ -7,7 +7,7 @@ namespace ikada::cli {
 namespace {
 
 // Where the parser leaves what it reads.
-struct Arguments {
+struct ClientArguments {
   ClientOptions client;
 
   std::string key;
@@ -82,7 +82,7 @@ CLI::App* with_file(CLI::App* command, std::string& path) {
   return command;
 }
 
-void add_write_commands(CLI::App& app, Arguments& args) {
+void add_write_commands(CLI::App& app, ClientArguments& args) {
   const auto writer = [&](const char* name, const char* description, std::function<void()> run) {
     CLI::App* command = add_client_command(app, name, description, std::move(run));
     command->add_option("--id", args.request_id, "A name for this write: a repeat changes nothing")
@@ -108,7 +108,7 @@ void add_write_commands(CLI::App& app, Arguments& args) {
   with_file(add_client_command(app, "load", "Write the rows of a dump", run_load), args.path);
 }
 
-void add_read_commands(CLI::App& app, Arguments& args) {
+void add_read_commands(CLI::App& app, ClientArguments& args) {
   const auto reader = [&](const char* name, const char* description, std::function<void()> run) {
     return with_stale(add_client_command(app, name, description, std::move(run)), args.client.read);
   };
@@ -131,7 +131,7 @@ CLI::App* with_node(CLI::App* command, NodeId& node, const char* name = "NODE") 
   return command;
 }
 
-void add_member_commands(CLI::App& app, Arguments& args) {
+void add_member_commands(CLI::App& app, ClientArguments& args) {
   CLI::App& member = *add_client_command(app, "member", "List and change the nodes", {});
   member.require_subcommand(1);
   add_client_command(member, "list", "Print the members", [&] { list_members(args.client); });
@@ -156,7 +156,7 @@ void add_member_commands(CLI::App& app, Arguments& args) {
       ->required();
 }
 
-void add_shard_commands(CLI::App& app, Arguments& args) {
+void add_shard_commands(CLI::App& app, ClientArguments& args) {
   CLI::App& shard =
       *add_client_command(app, "shard", "List the shards and move their replicas", {});
   shard.require_subcommand(1);
@@ -177,7 +177,7 @@ void add_shard_commands(CLI::App& app, Arguments& args) {
   leveller->add_flag("--dry-run", args.dry_run, "Only print the moves");
 }
 
-void add_cluster_commands(CLI::App& app, Arguments& args) {
+void add_cluster_commands(CLI::App& app, ClientArguments& args) {
   add_client_command(app, "status", "Show how every node is doing", [&] { status(args.client); });
   add_client_command(app, "verify", "Compare the replicas' contents", [&] { verify(args.client); });
   add_client_command(app, "sql-url", "Print a URL for psql", [&] { sql_url(args.client); });
@@ -196,7 +196,7 @@ void add_cluster_commands(CLI::App& app, Arguments& args) {
   })->add_flag("--read-only", args.read_only, "With a key that cannot write");
 }
 
-void add_backup_command(CLI::App& app, Arguments& args) {
+void add_backup_command(CLI::App& app, ClientArguments& args) {
   CLI::App* command = add_client_command(app, "backup", "Write a backup, or check one", [&] {
     args.check ? check_backup(args.path, args.client.json)
                : backup(args.client, args.path, args.overwrite);
@@ -212,7 +212,7 @@ void add_backup_command(CLI::App& app, Arguments& args) {
 }  // namespace
 
 void add_client_commands(CLI::App& app) {
-  static Arguments args;
+  static ClientArguments args;
   add_client_options(app, args.client);
   add_under(app, kDataGroup, [&] {
     add_write_commands(app, args);

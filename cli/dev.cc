@@ -20,7 +20,7 @@ namespace {
 namespace fs = std::filesystem;
 using NodeFolders = std::map<NodeId, fs::path>;
 
-constexpr Duration kPollInterval = 50ms;
+constexpr Duration kNodeCheckInterval = 50ms;
 constexpr Duration kStopPatience = 10s;
 
 // How long the others get to elect a leader when a node fails to start.
@@ -103,7 +103,7 @@ class Nodes {
 
 void await_leader(const fs::path& folder, Nodes& nodes, const std::atomic<bool>& stop) {
   Cluster cluster(ClientSettings::from_file(client_file(folder)));
-  for (Instant deadline = kNever; !stop; std::this_thread::sleep_for(kPollInterval)) {
+  for (Instant deadline = kNever; !stop; std::this_thread::sleep_for(kNodeCheckInterval)) {
     const ClusterSurvey survey = cluster.survey_all();
     const Instant now = Instant::clock::now();
     if (survey.leaderless().empty() || (now >= deadline && survey.has_any_leader())) {
@@ -151,7 +151,7 @@ void dev(const NewCluster& cluster) {
   const auto await = [&] { await_leader(cluster.folder, nodes, stop); };
   network ? network->clients().visit(await) : await();
   if (!stop) announce(cluster.folder, network);
-  for (; !stop; std::this_thread::sleep_for(kPollInterval)) nodes.reap();
+  for (; !stop; std::this_thread::sleep_for(kNodeCheckInterval)) nodes.reap();
   nodes.stop();
 }
 

@@ -177,7 +177,7 @@ std::string status_page_in(const ClusterSurvey& survey) {
 
 std::string why_not_ready(const ReplicaStatus& status) {
   constexpr std::array kServing{Condition::kHealthy, Condition::kDiskFull, Condition::kEntriesLost};
-  if (std::ranges::count(kServing, status.condition) == 0) return describe_condition(status);
+  if (!std::ranges::contains(kServing, status.condition)) return describe_condition(status);
   if (status.membership.find(status.node) == nullptr) return "is not a member";
   if (!status.leader) return "knows of no leader";
   const uint64_t unapplied = entries_between(status.applied, status.commit);

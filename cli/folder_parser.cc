@@ -6,7 +6,7 @@ namespace ikada::cli {
 namespace {
 
 // Where the parser leaves what it reads.
-struct Arguments {
+struct FolderArguments {
   NewCluster cluster;
   std::filesystem::path folder;
   bool json = false;
@@ -49,7 +49,7 @@ void add_node_folder(CLI::App& command, std::filesystem::path& folder) {
   command.add_option("FOLDER", folder, "The node's folder, such as DIR/node1")->required();
 }
 
-void add_node_commands(CLI::App& app, Arguments& args) {
+void add_node_commands(CLI::App& app, FolderArguments& args) {
   NewCluster& cluster = args.cluster;
   CLI::App* command = app.add_subcommand("init", "Write the folders of a new cluster");
   add_cluster_options(*command, cluster);
@@ -78,7 +78,7 @@ void add_node_commands(CLI::App& app, Arguments& args) {
   command->callback([&] { run_doctor(args.folder, args.json || wants_json(app)); });
 }
 
-void add_key_commands(CLI::App& app, Arguments& args) {
+void add_key_commands(CLI::App& app, FolderArguments& args) {
   CLI::App& key = *app.add_subcommand("key", "Rotate a key: add, switch, withdraw");
   key.require_subcommand(1);
   const auto add_step = [&](const char* name, const char* description, auto step) {
@@ -92,7 +92,7 @@ void add_key_commands(CLI::App& app, Arguments& args) {
   add_step("withdraw", "End the key that is not in use", withdraw_key);
 }
 
-void add_rescue_commands(CLI::App& app, Arguments& args) {
+void add_rescue_commands(CLI::App& app, FolderArguments& args) {
   CLI::App* command = app.add_subcommand("restore", "Make a new cluster from a backup");
   command->add_option("FILE", args.backup, "The backup")->required();
   add_cluster_options(*command, args.cluster);
@@ -148,7 +148,7 @@ void add_node_flags(CLI::App& command, NodeFlags& flags, bool cluster_wide_too) 
 }
 
 void add_folder_commands(CLI::App& app) {
-  static Arguments args;
+  static FolderArguments args;
   add_under(app, kNodeGroup, [&] {
     add_node_commands(app, args);
     add_key_commands(app, args);

@@ -31,7 +31,7 @@ class Reader final : public nlohmann::json::json_sax_t {
 
   void read(std::string_view text) {
     // The parser would take a zero byte for the end, and ignore the rest.
-    if (text.find('\0') != std::string_view::npos) refuse("not JSON in UTF-8: it has a zero byte");
+    if (text.contains('\0')) refuse("not JSON in UTF-8: it has a zero byte");
     nlohmann::json::sax_parse(text, this);
   }
 
@@ -48,8 +48,8 @@ class Reader final : public nlohmann::json::json_sax_t {
   bool key(std::string& name) override {
     name_ = name;
     if (within_ == Within::kObject) return true;
-    if (std::ranges::count(lists_, name) == 0) refuse(unexpected_field(name));
-    if (std::ranges::count(seen_lists_, name) > 0) refuse(repeated_field(name));
+    if (!std::ranges::contains(lists_, name)) refuse(unexpected_field(name));
+    if (std::ranges::contains(seen_lists_, name)) refuse(repeated_field(name));
     return true;
   }
 
@@ -129,7 +129,7 @@ void Fields::add(std::string name, Scalar value) {
 }
 
 bool Fields::has(std::string_view name) const {
-  return std::ranges::count(fields_, name, &Field::name) > 0;
+  return std::ranges::contains(fields_, name, &Field::name);
 }
 
 std::optional<Fields::Scalar> Fields::take(std::string_view name) {

@@ -118,7 +118,7 @@ std::vector<unsigned> cores_in(const Setting& setting) {
   std::vector<unsigned> cores;
   for (const Setting& each : setting.list()) {
     const auto core = static_cast<unsigned>(each.integer(0, CPU_SETSIZE - 1));
-    if (std::ranges::count(cores, core) > 0) {
+    if (std::ranges::contains(cores, core)) {
       setting.reject(fmt::format("names core {} twice, and each worker needs its own", core));
     }
     cores.push_back(core);

@@ -26,7 +26,7 @@ std::vector<NodeSettings> read_survivors(const std::vector<fs::path>& folders) {
     if (!nodes.empty() && node.cluster != nodes.front().cluster) {
       refuse(folder.string() + " is from another cluster than " + folders.front().string());
     }
-    if (std::ranges::count(nodes, node.id, &NodeSettings::id) > 0) {
+    if (std::ranges::contains(nodes, node.id, &NodeSettings::id)) {
       refuse(fmt::format("node {} is named twice", node.id.value));
     }
     nodes.push_back(std::move(node));

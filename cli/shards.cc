@@ -43,7 +43,7 @@ void print_shards(const ClientOptions& options, std::span<const Survey> shards) 
 }
 
 void check_can_take(const ClusterSurvey& survey, NodeId node) {
-  if (std::ranges::count(survey.idle_nodes(), node, &Member::id) > 0) return;
+  if (std::ranges::contains(survey.idle_nodes(), node, &Member::id)) return;
   if (!survey.answers(member_of(survey, node).member)) fail_as_silent(node);
 }
 

@@ -51,6 +51,13 @@ bool Survey::settled() const {
   return has_leader() && !membership_.joint() && leader().commit >= membership_.index;
 }
 
+bool Survey::healthy() const {
+  return settled() && std::ranges::all_of(membership_.members, [&](const Member& member) {
+           const ReplicaStatus* status = of(member);
+           return status != nullptr && status->condition == Condition::kHealthy;
+         });
+}
+
 bool Survey::founding() const {
   return !has_leader() && std::ranges::any_of(answers_, [](const auto& answer) {
     return answer.second.condition == Condition::kFounding;

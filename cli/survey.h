@@ -33,6 +33,9 @@ class Survey {
   // Whether there is a leader, and no change of membership is under way.
   bool settled() const;
 
+  // Whether, beyond that, every member answers and is healthy.
+  bool healthy() const;
+
   // Whether the cluster waits for some of its founders to start for the first time.
   bool founding() const;
 

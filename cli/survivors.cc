@@ -139,7 +139,7 @@ bool Survivors::explain_absent_voters(const Shard& shard, std::string_view inden
   const std::optional<LogOutline>& log = shard.found[*shard.best].log;
   const Membership membership = log ? log->membership() : Membership{};
   const auto is_whole = [&](const Member& member) {
-    return std::ranges::count(shard.found, member.incarnation, &Examination::whole_as) > 0;
+    return std::ranges::contains(shard.found, member.incarnation, &Examination::whole_as);
   };
   std::vector<uint32_t> absent;
   size_t present = 0;

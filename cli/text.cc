@@ -79,7 +79,7 @@ std::string escaped(std::string_view bytes) {
 std::string for_shell(const std::string& word) {
   const auto plain = [](char c) {
     return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
-           std::string_view("/._-=:").find(c) != std::string_view::npos;
+           std::string_view("/._-=:").contains(c);
   };
   if (!word.empty() && std::ranges::all_of(word, plain)) return word;
   std::string quoted = "'";

@@ -7,6 +7,9 @@ target_include_directories(ikada_client PUBLIC include)
 target_compile_features(ikada_client PUBLIC cxx_std_20)
 target_link_libraries(ikada_client PUBLIC ikada_protocol)
 
+# In a group, GCC takes each file for a header, whose types should not have private ones as parts.
+target_compile_options(ikada_client PRIVATE -Wno-subobject-linkage)
+
 # toml++ is compiled in from its headers, so that programs need no library of it at run time.
 find_path(TOMLPLUSPLUS_INCLUDE_DIR toml++/toml.h REQUIRED)
 target_include_directories(ikada_client SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE_DIR})

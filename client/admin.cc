@@ -31,7 +31,7 @@ bool Admin::receive(Address from, Authority /*sender*/, Bytes message, Instant /
   if (!envelope) return false;
   if (const auto* map = std::get_if<MapReply>(&envelope->message)) {
     const bool sound = !map->shards.empty() && map->shards.size() <= kMaxShards &&
-                       std::ranges::count(map->nodes, 0, &NodeFacts::workers) == 0;
+                       !std::ranges::contains(map->nodes, 0, &NodeFacts::workers);
     if (!sound) return false;
   }
   const auto is_answer = Overloaded{

@@ -9,7 +9,7 @@ namespace {
 
 using client::Core;
 
-constexpr Duration kFirstBackoff = 200us;
+constexpr Duration kFirstRetryPause = 200us;
 constexpr Duration kMaxBackoff = 20ms;
 
 // A transaction that only reads, and keeps being overtaken, then holds up writers for a moment.
@@ -87,7 +87,7 @@ Transaction Client::begin() {
 Result Client::transact(const std::function<void(Transaction&)>& body) {
   const Instant deadline = parts_->now() + parts_->timeout();
   unsigned failed_reads = 0;
-  for (Duration backoff = kFirstBackoff;; backoff = std::min(2 * backoff, kMaxBackoff)) {
+  for (Duration backoff = kFirstRetryPause;; backoff = std::min(2 * backoff, kMaxBackoff)) {
     Transaction transaction(std::make_unique<Transaction::Parts>(
         *parts_, parts_->read_only() || failed_reads >= kFailedReadsBeforeCut));
     const std::optional<Result>& outcome = transaction.parts_->outcome;

@@ -7,7 +7,7 @@ namespace {
 
 constexpr Duration kMinSearchPause = 10ms;
 constexpr Duration kMaxSearchPause = 250ms;
-constexpr int kMaxDoublings = 4;
+constexpr int kMaxSilences = 4;
 constexpr Duration kRefreshInterval = 1s;
 
 // Searches slow down to one in this share of the time since the leader was last known.
@@ -115,7 +115,7 @@ void Router::ask(Address node, Instant now) {
   Inquiry& inquiry = inquiries_[node];
   if (now < inquiry.next) return;
   const Duration pause = kMinSearchPause * (1 << inquiry.unanswered);
-  inquiry.unanswered = std::min(inquiry.unanswered + 1, kMaxDoublings);
+  inquiry.unanswered = std::min(inquiry.unanswered + 1, kMaxSilences);
   inquiry.next = now + random_.between(pause / 2, pause);
   send(node, protocol::Locate{});
 }

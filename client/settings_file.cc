@@ -100,7 +100,7 @@ std::vector<Address> node_addresses(const std::vector<Setting>& list) {
   std::vector<Address> addresses;
   for (const Setting& setting : list) {
     const Address address = node_address(setting);
-    if (std::ranges::count(addresses, address) > 0) {
+    if (std::ranges::contains(addresses, address)) {
       setting.reject(to_string(address) + " is listed twice");
     }
     addresses.push_back(address);

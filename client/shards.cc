@@ -107,7 +107,7 @@ bool Shards::handle(Address from, const Envelope& envelope, Instant now) {
 void Shards::learn_seeds() {
   seeds_.resize(configured_seeds_);
   for (const Member& member : shards_.front()->router.members()) {
-    if (std::ranges::count(seeds_, member.address) == 0) seeds_.push_back(member.address);
+    if (!std::ranges::contains(seeds_, member.address)) seeds_.push_back(member.address);
   }
 }
 

@@ -132,7 +132,7 @@ TomlTable TomlTable::read(const std::filesystem::path& path,
   table.file_ = path.string();
   flatten(parse(table.file_), table.file_, "", table);
   for (const auto& [name, setting] : table.settings_) {
-    if (std::ranges::count(known, name) == 0) {
+    if (!std::ranges::contains(known, name)) {
       setting.reject("there is no such setting; this file takes " + joined(known));
     }
   }

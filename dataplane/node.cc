@@ -40,7 +40,7 @@ Expected<> Node::run(const std::atomic<bool>& stop) {
   }
   crew.muster([&] { return network_->start(); });
   threads.clear();
-  return crew.outcome().map([] { spdlog::info("stopped"); });
+  return crew.outcome().transform([] { spdlog::info("stopped"); });
 }
 
 }  // namespace ikada::dataplane

@@ -60,7 +60,7 @@ Expected<> NodeFolders::create(ShardFile file) {
 
 Expected<File*> NodeFolders::open(ShardFile file) {
   if (const auto known = open_.find(file); known != open_.end()) return known->second;
-  return disk_.open(path_of(file), UringDisk::Open::kExisting).map([&](File* opened) {
+  return disk_.open(path_of(file), UringDisk::Open::kExisting).transform([&](File* opened) {
     return open_[file] = opened;
   });
 }

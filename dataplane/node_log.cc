@@ -35,7 +35,7 @@ void log_condition(const std::string& prefix, const protocol::ReplicaStatus& sta
 void NodeLog::Seen::observe_followers(const raft::Leader* leading) {
   if (leading == nullptr) return silent.clear();
   for (const raft::Progress& follower : leading->followers()) {
-    if (follower.silent() == (std::ranges::count(silent, follower.id()) > 0)) continue;
+    if (follower.silent() == (std::ranges::contains(silent, follower.id()))) continue;
     if (follower.silent()) {
       silent.push_back(follower.id());
       spdlog::warn("{}node {} does not answer", prefix, follower.id().value);

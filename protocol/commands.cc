@@ -104,14 +104,14 @@ std::optional<Command> checked_command(Bytes encoded) {
   return command;
 }
 
-tl::expected<Number, Declined> add_to(std::optional<Bytes> value, int64_t amount) {
+std::expected<Number, Declined> add_to(std::optional<Bytes> value, int64_t amount) {
   Number sum;
   if (value) {
     const auto [end, error] = std::from_chars(value->begin(), value->end(), sum.value);
-    if (error != std::errc{} || end != value->end()) return tl::unexpected(Declined::kNotANumber);
+    if (error != std::errc{} || end != value->end()) return std::unexpected(Declined::kNotANumber);
   }
   if (__builtin_add_overflow(sum.value, amount, &sum.value))
-    return tl::unexpected(Declined::kOverflow);
+    return std::unexpected(Declined::kOverflow);
   sum.size =
       std::to_chars(sum.digits.begin(), sum.digits.end(), sum.value).ptr - sum.digits.begin();
   return sum;

@@ -4,7 +4,7 @@
 // client through the log to the state machine unchanged.
 
 #include <array>
-#include <tl/expected.hpp>
+#include <expected>
 #include <variant>
 
 #include "base/codec.h"
@@ -228,6 +228,6 @@ struct Number {
 };
 
 // What an Add makes of a value.
-tl::expected<Number, Declined> add_to(std::optional<Bytes> value, int64_t amount);
+std::expected<Number, Declined> add_to(std::optional<Bytes> value, int64_t amount);
 
 }  // namespace ikada::protocol

@@ -9,9 +9,8 @@ constexpr size_t kKeptEntries = 256;
 }  // namespace
 
 void WriteSet::set(Bytes key, std::optional<Bytes> value) {
-  std::optional<Text>& staged = keys_[Text(key, &memory_)];
-  staged.reset();
-  if (value) staged.emplace(*value, &memory_);
+  const auto copy = [&](Bytes bytes) { return Text(bytes, &memory_); };
+  keys_.insert_or_assign(copy(key), value.transform(copy));
 }
 
 void WriteSet::erase_range(Bytes begin, Bytes end) {

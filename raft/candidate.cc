@@ -12,7 +12,7 @@ Candidate::Candidate(State& state, Campaign campaign)
   state_.host.save_vote(state_.vote);
 }
 
-bool Candidate::has_granted(NodeId node) const { return std::ranges::count(granted_, node) > 0; }
+bool Candidate::has_granted(NodeId node) const { return std::ranges::contains(granted_, node); }
 
 bool Candidate::won() const {
   return asked() && quorum_value(state_.membership(), [&](NodeId id) { return has_granted(id); });

@@ -20,7 +20,7 @@ Expected<> Leader::change_membership(Index based_on, const std::vector<Member>& 
   if (transfer_ || !state_.host.has_room(kMaxEntryBytes)) return fail("the leader is busy");
   auto next = current.step_towards(target);
   if (!next) return fail(next);
-  return check_readiness(*next).map([&] { append_membership(*std::move(next)); });
+  return check_readiness(*next).transform([&] { append_membership(*std::move(next)); });
 }
 
 Expected<> Leader::check_readiness(const Membership& next) const {

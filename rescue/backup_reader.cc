@@ -7,7 +7,7 @@ namespace ikada::rescue {
 
 Expected<BackupReader> BackupReader::open(std::string name, Source source) {
   BackupReader reader(std::move(name), std::move(source));
-  return reader.read_header().map([&] { return std::move(reader); });
+  return reader.read_header().transform([&] { return std::move(reader); });
 }
 
 Expected<> BackupReader::read_header() {
@@ -97,7 +97,7 @@ bool BackupReader::unpack(const RowBlock& block) {
   return sound;
 }
 
-tl::unexpected<Error> BackupReader::damaged() const {
+std::unexpected<Error> BackupReader::damaged() const {
   return fail(name_ + " is damaged in the record at byte " + std::to_string(record_offset_));
 }
 

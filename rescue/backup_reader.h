@@ -39,7 +39,7 @@ class BackupReader {
   Expected<BackupRecord> next_record();
   Expected<> for_each_block(const std::function<bool(const RowBlock&)>& acceptable);
   bool unpack(const RowBlock& block);
-  tl::unexpected<Error> damaged() const;
+  std::unexpected<Error> damaged() const;
 
   std::string name_;
   Source source_;

@@ -36,7 +36,7 @@ Expected<> Download::stand_by() {
     stream = {stream.source, {stream.request.transfer + 1}};
     ask(stream, BackupMode::kStandBy);
   }
-  return await_answers(kNever).map([](bool) {});
+  return await_answers(kNever).transform([](bool) {});
 }
 
 Expected<bool> Download::open(BackupMode mode, Instant deadline) {
@@ -55,7 +55,7 @@ bool Download::finished() const { return std::ranges::all_of(streams_, &Stream::
 Expected<Download::Block> Download::next_rows() {
   IKADA_ASSERT(!finished());
   ask_for_rows();
-  return await_answers(kNever).map([&](bool) {
+  return await_answers(kNever).transform([&](bool) {
     ask_for_rows();
     return block_;
   });

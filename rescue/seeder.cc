@@ -13,7 +13,7 @@ using dataplane::NodeSettings;
 using protocol::Row;
 
 // Small, so that pages are written while they are still in the processor's cache.
-constexpr size_t kPoolBytes = 16 * kMiB;
+constexpr size_t kSeedingPoolBytes = 16 * kMiB;
 constexpr size_t kMinPoolBytesPerShard = 4 * kMiB;
 
 // A backup's blocks overlap in their keys, so one from each old shard is being put at a time.
@@ -34,7 +34,7 @@ Seeder::Seeder(const std::vector<NodeSettings>& nodes, std::vector<protocol::Bac
                Version version)
     : disk_(or_fatal(UringDisk::create())), old_(std::move(old)) {
   const size_t count = nodes.front().shards;
-  const size_t pool_bytes = std::max(kPoolBytes, old_.size() * kPoolBytesPerOldShard);
+  const size_t pool_bytes = std::max(kSeedingPoolBytes, old_.size() * kPoolBytesPerOldShard);
   for (const ShardId shard : shard_ids(count)) {
     shards_.emplace_back(*disk_, shard, holders_of(shard, nodes), version,
                          std::max(kMinPoolBytesPerShard, pool_bytes / count));

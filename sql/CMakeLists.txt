@@ -2,7 +2,7 @@
 find_library(PG_QUERY_LIBRARY pg_query REQUIRED)
 find_path(PROTOBUF_C_INCLUDE_DIR protobuf-c/protobuf-c.h REQUIRED)
 
-set(sources
+add_library(ikada_sql
   limits.cc
   types/binary_format.cc types/casts.cc types/characters.cc types/encoding.cc types/numeric.cc
   types/text_format.cc types/time_zone.cc types/timestamp.cc types/type.cc types/value.cc
@@ -21,19 +21,10 @@ set(sources
   commands/listings.cc commands/psql_queries.cc commands/table_editor.cc commands/upkeep.cc
   session/engine.cc session/runner.cc session/session.cc session/settings.cc
   session/statement_cache.cc)
-
-# The files are small beside the headers that they share, so they are compiled in groups. The second
-# target is never built: it gives clang-tidy and editors a command for each file.
-add_library(ikada_sql ${sources})
-set_target_properties(ikada_sql PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
-add_library(ikada_sql_by_file OBJECT EXCLUDE_FROM_ALL ${sources})
-
-foreach(target ikada_sql ikada_sql_by_file)
-  target_include_directories(${target} SYSTEM PRIVATE ${PROTOBUF_C_INCLUDE_DIR})
-  target_link_libraries(${target} PUBLIC ikada_client
-                        PRIVATE ${PG_QUERY_LIBRARY} absl::btree absl::cleanup absl::flat_hash_map
-                                absl::function_ref absl::inlined_vector absl::strings absl::time
-                                Boost::headers fmt::fmt)
-endforeach()
+target_include_directories(ikada_sql SYSTEM PRIVATE ${PROTOBUF_C_INCLUDE_DIR})
+target_link_libraries(ikada_sql PUBLIC ikada_client
+                      PRIVATE ${PG_QUERY_LIBRARY} absl::btree absl::cleanup absl::flat_hash_map
+                              absl::function_ref absl::inlined_vector absl::strings absl::time
+                              Boost::headers fmt::fmt)
 
 add_subdirectory(wire)

@@ -12,7 +12,7 @@ using enum Frame::State;
 constexpr size_t kMaxLoads = 256;
 
 // The share of frames that is kept clean or free, so that a read seldom waits for a write.
-constexpr size_t kSpareShare = 4;
+constexpr size_t kSpareFrameShare = 4;
 
 }  // namespace
 
@@ -124,7 +124,7 @@ void BufferPool::touch_ahead() {
 }
 
 void BufferPool::write_back() {
-  const size_t target = stock_.size() / kSpareShare + stock_.expected;
+  const size_t target = stock_.size() / kSpareFrameShare + stock_.expected;
   while (!dirty_.empty() && writer_.has_room()) {
     const size_t spare = stock_.spare() + writer_.pages_in_flight();
     if (!is_mutable(dirty_.front())) {

@@ -10,7 +10,7 @@ using namespace protocol;
 constexpr size_t kMinOrderedInVain = 1024;
 
 uint64_t checksum_of(Keyspace keyspace, Bytes key) {
-  return crc64(key) + keyspace.value * 0x9e3779b97f4a7c15U;
+  return crc64(key) + keyspace.value * kGoldenRatio;
 }
 
 void merge_overlaps(std::vector<std::pair<Bytes, Bytes>>& ranges) {

@@ -76,8 +76,7 @@ class FrameStock {
   // One pool's consecutive generations get consecutive buckets.
   struct Hash {
     size_t operator()(const Key& key) const {
-      return key.second.value +
-             (std::hash<const BufferPool*>()(key.first) * 0x9e3779b97f4a7c15 >> 32);
+      return key.second.value + (std::hash<const BufferPool*>()(key.first) * kGoldenRatio >> 32);
     }
   };
 

@@ -22,11 +22,11 @@ namespace ikada::storage {
   for (size_t at = 0; at + 8 < common; at += 8) {
     const auto ours = load<uint64_t>(&left[at]);
     const auto theirs = load<uint64_t>(&right[at]);
-    if (ours != theirs) return __builtin_bswap64(ours) <=> __builtin_bswap64(theirs);
+    if (ours != theirs) return std::byteswap(ours) <=> std::byteswap(theirs);
   }
   const uint64_t ours = last_word(left);
   const uint64_t theirs = last_word(right);
-  if (ours != theirs) return __builtin_bswap64(ours) <=> __builtin_bswap64(theirs);
+  if (ours != theirs) return std::byteswap(ours) <=> std::byteswap(theirs);
   return left.size() <=> right.size();
 }
 

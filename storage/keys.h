@@ -21,11 +21,11 @@ class TreeKey {
   Bytes bytes() const { return {bytes_.data(), size_}; }
 
   static Bytes write(char* to, Keyspace keyspace, Bytes key) {
-    store(to, __builtin_bswap32(keyspace.value));
+    store(to, std::byteswap(keyspace.value));
     return {to, copy_bytes(to + sizeof keyspace, key)};
   }
   static Keyspace keyspace_of(Bytes tree_key) {
-    return {__builtin_bswap32(load<uint32_t>(tree_key.begin()))};
+    return {std::byteswap(load<uint32_t>(tree_key.begin()))};
   }
   static Bytes user_part(Bytes tree_key) { return tree_key.substr(sizeof(Keyspace)); }
 

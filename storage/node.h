@@ -124,7 +124,7 @@ class Node {
     if (key.size() < kHeadBytes) return head_of_short(key.substr(prefix_bytes));
     // A short suffix is read with the end of the prefix, which is then shifted out.
     const size_t start = std::min(prefix_bytes, key.size() - kHeadBytes);
-    const uint64_t word = __builtin_bswap32(load<uint32_t>(&key[start]));
+    const uint64_t word = std::byteswap(load<uint32_t>(&key[start]));
     return static_cast<uint32_t>(word << 8 * (prefix_bytes - start));
   }
   static uint32_t head_of_short(Bytes suffix);

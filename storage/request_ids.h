@@ -35,8 +35,8 @@ class RequestIds {
     std::string key(tree_key);
     if (key.size() < sizeof(Keyspace) + sizeof periods) return key;
     char* at = &key[sizeof(Keyspace)];
-    const uint64_t period = __builtin_bswap64(load<uint64_t>(at));
-    store(at, __builtin_bswap64(period - std::min(period, periods)));
+    const uint64_t period = std::byteswap(load<uint64_t>(at));
+    store(at, std::byteswap(period - std::min(period, periods)));
     return key;
   }
 
@@ -44,7 +44,7 @@ class RequestIds {
   Bytes key(uint64_t periods_ago, Keyspace keyspace, Bytes id) {
     const uint64_t period = 1 + editor_.ledger().ticks / ticks_per_period_ - periods_ago;
     key_.clear();
-    encode_onto(key_, __builtin_bswap64(period), keyspace, Tail{id});
+    encode_onto(key_, std::byteswap(period), keyspace, Tail{id});
     return key_;
   }
 

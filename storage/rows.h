@@ -14,7 +14,7 @@ inline bool storable(const protocol::Row& row) {
 }
 
 inline Keyspace keyspace_of(const protocol::Row& row) {
-  return {__builtin_bswap32(load<uint32_t>(row.key.begin()))};
+  return {std::byteswap(load<uint32_t>(row.key.begin()))};
 }
 
 }  // namespace ikada::storage

@@ -6,7 +6,6 @@ namespace {
 using protocol::Verdict;
 
 constexpr size_t kKeptBufferBytes = 64 * kKiB;
-constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
 
 struct SavedSession {
   SessionId id;

@@ -7,6 +7,9 @@ target_link_libraries(ikada-micro PRIVATE ikada_ip ikada_link ikada_raft ikada_f
                                           ikada_wal ikada_client ikada_dataplane
                                           ikada_worker_options benchmark::benchmark)
 
+# Each suite takes in the names of the folder that it measures.
+set_target_properties(ikada-micro PROPERTIES UNITY_BUILD OFF)
+
 if(IKADA_PEERS)
   pkg_check_modules(peers REQUIRED IMPORTED_TARGET lmdb rocksdb)
   target_sources(ikada-micro PRIVATE tree_lmdb.cc tree_rocksdb.cc)

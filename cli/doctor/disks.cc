@@ -85,7 +85,7 @@ class DiskCheck {
     const std::string remedy = fmt::format("set {}_folder to a folder on ext4 or XFS", name_);
     if (type == "tmpfs" || type == "ramfs") {
       exam_.problem(name_, "it is on " + type + ", and lost when the power fails", remedy);
-    } else if (std::ranges::count(options, "nobarrier") > 0) {
+    } else if (std::ranges::contains(options, "nobarrier")) {
       exam_.problem(name_, "its filesystem is mounted with nobarrier, so a sync is not durable",
                     "mount it without that option");
     } else if (type != "ext4" && type != "xfs") {

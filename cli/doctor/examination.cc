@@ -58,7 +58,7 @@ bool User::may_write(const std::filesystem::path& path) const {
   if (stat(path.c_str(), &facts) != 0) return false;
   if (id == 0) return true;
   if (facts.st_uid == id) return (facts.st_mode & S_IWUSR) != 0;
-  return (facts.st_mode & (std::ranges::count(groups, facts.st_gid) > 0 ? S_IWGRP : S_IWOTH)) != 0;
+  return (facts.st_mode & (std::ranges::contains(groups, facts.st_gid) ? S_IWGRP : S_IWOTH)) != 0;
 }
 
 std::vector<Finding> examine(const dataplane::NodeSettings& node, const Machine& machine) {

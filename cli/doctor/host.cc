@@ -28,7 +28,7 @@ void check_kernel(Examination& exam) {
   // This process may have got its ring only because it is root's.
   const int64_t group = exam.machine.number("/proc/sys/kernel/io_uring_group").value_or(-1);
   if (exam.machine.number("/proc/sys/kernel/io_uring_disabled") == 1 && exam.user.id != 0 &&
-      std::ranges::count(exam.user.groups, group) == 0) {
+      !std::ranges::contains(exam.user.groups, group)) {
     return exam.problem("kernel", "io_uring is closed to the user " + exam.user.name,
                         "sysctl kernel.io_uring_disabled=0");
   }
@@ -73,7 +73,7 @@ void check_core(Examination& exam, unsigned core) {
   for (unsigned cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
     if (!lists_cpu(threads, cpu)) continue;
     isolated &= lists_cpu(cpus("isolated"), cpu);
-    if (cpu > core && std::ranges::count(exam.node.cores, cpu) > 0) {
+    if (cpu > core && std::ranges::contains(exam.node.cores, cpu)) {
       exam.advise("core", fmt::format("cores {} and {} are hyperthreads of one core", core, cpu),
                   "give each worker a whole core");
     }

@@ -66,7 +66,7 @@ Expected<std::vector<Duration>> time_synced_writes(const fs::path& folder) {
 Machine Machine::this_one() {
   return {.root = "/",
           .addresses = kernel_addresses(),
-          .io_uring = UringDisk::create().map([](const auto&) {}),
+          .io_uring = UringDisk::create().transform([](const auto&) {}),
           .time_syncs = time_synced_writes};
 }
 

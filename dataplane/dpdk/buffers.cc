@@ -25,7 +25,7 @@ unsigned pool_flags(const std::string& device) {
   return device.starts_with("net_af_xdp") ? RTE_MEMPOOL_F_NO_IOVA_CONTIG : 0;
 }
 
-tl::unexpected<Error> pool_failure(int error, bool huge_pages) {
+std::unexpected<Error> pool_failure(int error, bool huge_pages) {
   std::string advice;
   if (error == ENOMEM && huge_pages) advice = "; " + huge_page_advice();
   // Even the plain pool is a plug-in, and this is how its absence shows.

@@ -49,7 +49,7 @@ Expected<> check_present(const std::string& device) {
 }
 
 Expected<> check_devices(const std::vector<std::string>& devices) {
-  if (devices.empty() || std::ranges::count(devices, "", name_of) > 0) {
+  if (devices.empty() || std::ranges::contains(devices, "", name_of)) {
     return fail("no DPDK device is set; name a PCI address or a virtual device");
   }
   if (devices.size() > Settings::kMaxDevices) {

@@ -128,7 +128,7 @@ Expected<> Ethdev::set_up(bool huge_pages, size_t mtu) {
   return ready.and_then([&] { return configure(info, mtu); })
       .and_then(
           [&] { return calls_server_ ? set_up_queues(kReceiveDescriptors) : fit_and_start(); })
-      .map([&] { set_up_steering(); });
+      .transform([&] { set_up_steering(); });
 }
 
 Expected<> Ethdev::check_queues(const rte_eth_dev_info& info) const {
@@ -155,7 +155,7 @@ Expected<> Ethdev::add_pool(bool huge_pages, size_t mtu) {
                       .mtu = mtu,
                       .numa_node = numa_node(worker),
                       .huge_pages = huge_pages})
-      .map([&](Pool pool) { pools_.push_back(std::move(pool)); });
+      .transform([&](Pool pool) { pools_.push_back(std::move(pool)); });
 }
 
 Expected<> Ethdev::configure(const rte_eth_dev_info& info, size_t mtu) {

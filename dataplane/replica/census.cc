@@ -15,7 +15,7 @@ void Census::handle(NodeId from, const Hello& hello) {
 
 void Census::handle(NodeId from, const HelloReply& reply, Instant now) {
   const bool asked = from == parts_.raft.leader() ||
-                     std::ranges::count(parts_.peers.members(), from, &Member::id) > 0;
+                     std::ranges::contains(parts_.peers.members(), from, &Member::id);
   if (!asked || reply.asker != parts_.log.incarnation()) return;
   answers_[from] = {reply, now};
   if (reply.healthy) hopeless_at_.reset();

@@ -8,7 +8,7 @@ namespace {
 using namespace protocol;
 
 // By then the client has asked again, or gone.
-constexpr Duration kPatience = 1s;
+constexpr Duration kReadPatience = 1s;
 
 // An answer in parts costs a round trip each. But a small pool may never hold all the pages at
 // once.
@@ -76,7 +76,7 @@ bool Reads::serve(RingQueue<Waiting>& queue, Instant now) {
     if (oldest.done) continue;
     const bool in_the_way =
         queue.size() >= kCrowdedQueue && oldest.newest_hold && awaits_locks(oldest);
-    if (!in_the_way && now < oldest.arrived + kPatience) break;
+    if (!in_the_way && now < oldest.arrived + kReadPatience) break;
     ++parts_.meter.totals.reads_shed;
   }
   return answered == kMaxAnswersPerTurn;

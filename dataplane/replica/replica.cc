@@ -80,7 +80,7 @@ bool Replica::handle(Address from, const Message& message, Instant now) {
           [&](const TransferLeadership& transfer) {
             administer(from, transfer.id, [&](raft::Leader& leader) -> Expected<> {
               if (transfer.term != parts_.raft.term()) return fail("the leader has changed");
-              return leader.transfer_to(transfer.target).map([&] {
+              return leader.transfer_to(transfer.target).transform([&] {
                 chosen_term_ = transfer.term + (transfer.target == parts_.options.id.node ? 0 : 1);
               });
             });

@@ -8,7 +8,7 @@ namespace {
 using protocol::Row;
 
 constexpr Duration kAskAgainAfter = 100ms;
-constexpr Duration kPatience = 2s;
+constexpr Duration kChunkPatience = 2s;
 constexpr size_t kMaxStateBytes = 64 * kMiB;
 
 }  // namespace
@@ -17,7 +17,7 @@ bool Restorer::handle(const Chunk& chunk, Instant now) {
   if (!transfer_ || chunk.transfer != transfer_->request.transfer) return true;
   Transfer& transfer = *transfer_;
   if (chunk.number != transfer.request.number || transfer.kind != ChunkKind::kNotYet) return true;
-  transfer.expires = now + kPatience;
+  transfer.expires = now + kChunkPatience;
   if (chunk.kind == ChunkKind::kNotYet) return true;
 
   // A repeat of the opening request can make the source start again from a newer checkpoint.
@@ -63,7 +63,7 @@ void Restorer::advance(Instant now) {
   } else if (insert_rows()) {
     if (transfer_->kind == ChunkKind::kLastRows) return publish(now);
     transfer_->kind = ChunkKind::kNotYet;
-    transfer_->expires = now + kPatience;
+    transfer_->expires = now + kChunkPatience;
     ++transfer_->request.number;
     ask(now);
   } else if (parts_.store.disk_full()) {
@@ -75,7 +75,7 @@ void Restorer::begin(Instant now) {
   const auto source = census_.source_for(parts_.log.recovery_start(), now);
   if (!source) return;
   const Index at_least = wants_newest_ ? source->applied : parts_.log.recovery_start();
-  transfer_ = Transfer{source->node, {parts_.random.next(), 0, at_least}, now + kPatience};
+  transfer_ = Transfer{source->node, {parts_.random.next(), 0, at_least}, now + kChunkPatience};
   ask(now);
 }
 

@@ -8,7 +8,7 @@ using protocol::BackupRequest;
 
 // A pinned checkpoint holds on to its pages, so one that nobody reads is soon let go. A backup gets
 // longer, since it may be written to a pipe or to a slow disk.
-constexpr Duration kPatience = 3s;
+constexpr Duration kPeerPatience = 3s;
 constexpr Duration kBackupPatience = 30s;
 
 constexpr Duration kCutPatience = 5s;
@@ -64,7 +64,7 @@ void SnapshotSource::handle(NodeId from, const ChunkRequest& request, Instant no
   const bool waits = transfer.kind == ChunkKind::kNotYet;
   if (!transfer.turn_to(request.number)) return;
   if (note_request(transfer) || waits) parts_.peers.send(from, transfer.not_yet());
-  transfer.expires = now + kPatience;
+  transfer.expires = now + kPeerPatience;
 }
 
 void SnapshotSource::handle(Address from, const BackupRequest& request, Instant now) {

@@ -38,7 +38,7 @@ bool Atlas::update_digest() {
   for (const ShardFacts& facts : shards_) {
     for (const uint64_t part :
          {facts.term.value, facts.chosen_term.value, facts.membership.index.value}) {
-      digest_ = (std::rotl(digest_, 29) + part + 1) * 0x9e3779b97f4a7c15;
+      digest_ = (std::rotl(digest_, 29) + part + 1) * kGoldenRatio;
     }
   }
   return true;

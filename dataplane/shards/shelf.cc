@@ -73,7 +73,7 @@ Expected<ReplicaFiles> Shelf::create(const ReplicaOptions& options, Index since,
           return folders_.sync(Folder::kData);
         });
       })
-      .map([&] { return *files; });
+      .transform([&] { return *files; });
 }
 
 // The marker stays, or a founder would found the shard a second time.

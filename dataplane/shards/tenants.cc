@@ -16,7 +16,7 @@ ReplicaOptions Tenants::options_for(ShardId shard) const {
 // A node that joins a cluster of one shard can be there for no other.
 bool Tenants::is_held_from_the_start(ShardId shard) const {
   if (options_.replica.founders.empty()) return options_.shards() == 1;
-  return std::ranges::count(options_for(shard).founders, options_.node(), &Member::id) > 0;
+  return std::ranges::contains(options_for(shard).founders, options_.node(), &Member::id);
 }
 
 void Tenants::open_all() {

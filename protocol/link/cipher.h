@@ -34,7 +34,7 @@ class Cipher {
   // Four zeros, then the nonce big-endian (Noise, section 12.4).
   static Iv iv_of(uint64_t nonce) {
     Iv iv{};
-    store(&iv[4], __builtin_bswap64(nonce));
+    store(&iv[4], std::byteswap(nonce));
     return iv;
   }
 

@@ -11,8 +11,8 @@ scratch=${TMPDIR:-/var/tmp} # /tmp is often in memory, where nothing is durable
 # libdpdk-dev depends on libipsec-mb-dev where there is one.
 # It also depends on all of DPDK's drivers; those that the scripts and tests use are named too.
 readonly build_packages=(
-  cmake g++ ninja-build pkgconf
-  libabsl-dev libbenchmark-dev libboost-dev libcli11-dev libdpdk-dev libexpected-dev libfmt-dev
+  binutils libc6-dev ninja-build pkgconf
+  libabsl-dev libbenchmark-dev libboost-dev libcli11-dev libdpdk-dev libfmt-dev
   libgmock-dev libgtest-dev libisal-dev libspdlog-dev libssl-dev libtomlplusplus-dev
   libpg-query-dev libpq-dev libprotobuf-c-dev
   libboost-context-dev libmicrohttpd-dev libnuma-dev
@@ -30,6 +30,9 @@ readonly peer_packages=(liblmdb-dev librocksdb-dev)
 
 # `ip`, `ethtool` and `mkfs.ext4` are not on every user's path.
 PATH=$PATH:/usr/sbin:/sbin
+
+# shellcheck source=scripts/lib/toolchain.sh
+source "$root/scripts/lib/toolchain.sh"
 
 heading() { printf '\n== %s\n' "$*"; }
 
@@ -112,7 +115,9 @@ check_scratch_folder() {
 configure() {
   check_kernel
   check_io_uring
+  check_toolchain_can_be_had
   install_packages "${build_packages[@]}"
+  install_toolchain
   cmake -S "$root" -B "$build" --preset release --log-level=WARNING "$@" >/dev/null
 }
 

@@ -99,7 +99,7 @@ Positions positions_of(Nodes names, const Table& table) {
                                       ? open(node->res_target, {"name"}).name
                                       : string_in(node);
     const uint16_t column = find_column(table, name);
-    if (std::ranges::count(positions, column) > 0) duplicate_column(name);
+    if (std::ranges::contains(positions, column)) duplicate_column(name);
     positions.push_back(column);
   }
   return positions;

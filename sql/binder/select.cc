@@ -61,7 +61,7 @@ void bind_order(Nodes items, const Scope& scope) {
 }
 
 bool is_aggregate(const Query& query, Slot slot) {
-  return std::ranges::count(query.aggregates, slot, &Aggregate::slot) > 0;
+  return std::ranges::contains(query.aggregates, slot, &Aggregate::slot);
 }
 
 // Here a column of the input comes before an output of the same name.
@@ -100,7 +100,7 @@ bool is_fixed_in_group(const Query& query, Slot slot) {
 
 void check_grouped(const Expr& expr, const Scope& scope) {
   scope.binding.catalog.pacer().breathe();
-  if (std::ranges::count(scope.query.group_by, expr) > 0) return;
+  if (std::ranges::contains(scope.query.group_by, expr)) return;
   for (const Expr& arg : expr.args) check_grouped(arg, scope);
   if (expr.as<SlotRef>() == nullptr || is_fixed_in_group(scope.query, expr.as<SlotRef>()->slot))
     return;

@@ -56,7 +56,7 @@ void check_marks(const CopyFormat& format) {
   const std::string reserved =
       csv ? std::string{'\r', '\n', format.quote} : "\r\n\\.abcdefghijklmnopqrstuvwxyz0123456789";
   const std::string not_in_null{'\r', '\n', format.delimiter, csv ? format.quote : '\n'};
-  if (reserved.find(format.delimiter) != std::string::npos)
+  if (reserved.contains(format.delimiter))
     throw Error(state::kBadParameterValue, "that character cannot be the delimiter of this COPY");
   if (format.null.find_first_of(not_in_null) != std::string::npos)
     throw Error(state::kBadParameterValue,

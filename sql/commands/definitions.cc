@@ -137,7 +137,7 @@ std::vector<Column> view_columns(const Fields& fields, Nodes aliases) {
   std::vector<Column> columns;
   for (size_t i = 0; i < fields.size(); ++i) {
     const std::string name(i < aliases.size() ? string_in(aliases[i]) : fields[i].name);
-    if (std::ranges::count(columns, name, &Column::name) > 0) duplicate_column(name);
+    if (std::ranges::contains(columns, name, &Column::name)) duplicate_column(name);
     columns.push_back({name, fields[i].type});
   }
   return columns;

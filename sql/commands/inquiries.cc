@@ -142,10 +142,9 @@ std::optional<Inquiry> recognize_as(const PsqlQuery& query, std::string_view tex
 }  // namespace
 
 std::optional<Inquiry> recognize_inquiry(std::string_view text) {
-  if (text.size() > kMaxInquiryBytes || text.find("pg_catalog.pg_") == std::string_view::npos)
-    return {};
+  if (text.size() > kMaxInquiryBytes || !text.contains("pg_catalog.pg_")) return {};
   std::string line = on_one_line(text);
-  if (line.find("'?'") != std::string::npos) return {};
+  if (line.contains("'?'")) return {};
   const Filter filter{.id = take_id(line)};
   for (const PsqlQuery& query : kPsqlQueries) {
     if (std::optional<Inquiry> inquiry = recognize_as(query, line, filter)) return inquiry;

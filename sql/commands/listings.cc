@@ -49,7 +49,7 @@ std::vector<RelationPtr> matching(const Filter& filter, Context& context) {
   std::vector<RelationPtr> relations = context.catalog.all();
   std::erase_if(relations, [&](const RelationPtr& relation) {
     return filter.id.value_or(relation->id) != relation->id ||
-           filter.kinds.find(kind_letter(*relation)) == std::string::npos ||
+           !filter.kinds.contains(kind_letter(*relation)) ||
            !matches_like(relation->name, filter.name, pacer) ||
            !matches_like(kSchema, filter.schema, pacer);
   });

@@ -68,7 +68,7 @@ bool is_operand(const Token& token) {
   constexpr std::array kOperands{PG_QUERY__TOKEN__IDENT, PG_QUERY__TOKEN__ICONST,
                                  PG_QUERY__TOKEN__FCONST, PG_QUERY__TOKEN__SCONST,
                                  PG_QUERY__TOKEN__PARAM};
-  return std::ranges::count(kOperands, token.kind) > 0;
+  return std::ranges::contains(kOperands, token.kind);
 }
 
 bool begins_query(const Token& token) {

@@ -51,8 +51,8 @@ std::optional<Shape> lift_literals(std::string_view text) {
   while (!text.empty()) {
     if (is_word_character(text.front())) {
       if (!lift_word(text, shape)) return {};
-    } else if (kPlainCharacters.find(text.front()) == std::string_view::npos ||
-               text.starts_with("--") || text.starts_with("/*")) {
+    } else if (!kPlainCharacters.contains(text.front()) || text.starts_with("--") ||
+               text.starts_with("/*")) {
       return {};
     } else {
       shape.text += text.front();

@@ -25,7 +25,7 @@ struct Definition {
 bool is_among(std::string_view value, std::initializer_list<std::string_view> spellings) {
   std::string bare = lowercase(value);
   std::erase_if(bare, [](char c) { return c == ' ' || c == '"'; });
-  return std::ranges::count(spellings, bare) > 0;
+  return std::ranges::contains(spellings, bare);
 }
 
 std::optional<std::string> if_among(std::string_view value,

@@ -45,7 +45,7 @@ void Transaction::remember(std::string key, Result answer) {
 
 Content Transaction::get(const std::string& key) {
   if (const Content* known = find_known(key)) return *known;
-  prefetch({key});
+  prefetch(std::vector(1, key));
   return *find_known(key);
 }
 

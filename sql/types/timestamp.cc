@@ -80,7 +80,7 @@ bool exists(const Reading& at) {
 
 int64_t parse_timestamp(std::string_view text) {
   const std::string lower = lowercase(trim_spaces(text));
-  if (std::ranges::count(kSpecialWords, lower) > 0 || lower.ends_with(" bc"))
+  if (std::ranges::contains(kSpecialWords, lower) || lower.ends_with(" bc"))
     unsupported("the timestamp " + in_quotes(text));
   const std::optional<Reading> at = read(lower);
   if (!at) {

@@ -6,3 +6,4 @@ add_library(ikada_sql_wire
   requests.cc responder.cc scram.cc server.cc stream.cc tls.cc)
 target_link_libraries(ikada_sql_wire PUBLIC ikada_sql
                       PRIVATE absl::cleanup absl::strings Boost::context fmt::fmt OpenSSL::SSL)
+target_compile_options(ikada_sql_wire PRIVATE -Wno-subobject-linkage) # as in client/

@@ -131,7 +131,7 @@ std::vector<Setting> parse_options(Bytes text) {
 }
 
 bool is_request(RequestType type) {
-  return Bytes("QPBDECSHFdcfX").find(static_cast<char>(type)) != Bytes::npos;
+  return Bytes("QPBDECSHFdcfX").contains(static_cast<char>(type));
 }
 
 Request parse_request(RequestType type, Bytes body) {

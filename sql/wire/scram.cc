@@ -68,7 +68,7 @@ std::vector<Bytes> Scram::mechanisms() const {
 }
 
 std::string Scram::challenge(Bytes mechanism, Bytes message) {
-  if (std::ranges::count(mechanisms(), mechanism) == 0) {
+  if (!std::ranges::contains(mechanisms(), mechanism)) {
     violation("client selected an invalid SASL authentication mechanism");
   }
   const bool bound = mechanism == kBound;

@@ -17,7 +17,7 @@ constexpr const char* kNoExpiry = "99991231235959Z";
 void must(long result) { IKADA_ASSERT(result > 0); }
 
 // Empties OpenSSL's queue of errors, of which the first is the cause of the others.
-tl::unexpected<ikada::Error> unusable(const std::string& what, const std::filesystem::path& file) {
+std::unexpected<ikada::Error> unusable(const std::string& what, const std::filesystem::path& file) {
   const unsigned long code = ERR_get_error();
   ERR_clear_error();
   const char* reason = ERR_reason_error_string(code);

@@ -18,7 +18,7 @@ TEST(CLibrary, ExportsOnlyItsInterfaceAndNeedsLittle) {
   EXPECT_THAT(run({"nm", "--dynamic", "--defined-only", "--just-symbols", IKADA_C_LIBRARY}),
               prints(MatchesRegex("((IKADA_1|ikada_[a-z_]+@@IKADA_1)\n)+")));
   EXPECT_THAT(run({"sh", "-c", "objdump -p \"$0\" | awk '/NEEDED/ { print $2 }'", IKADA_C_LIBRARY}),
-              prints(MatchesRegex(R"(((lib(crypto|isal|stdc\+\+|gcc_s|m|c)\.|ld-)[^ ]*)"
+              prints(MatchesRegex(R"(((lib(crypto|isal|gcc_s|m|c)\.|ld-)[^ ]*)"
                                   "\n)+")));
 }
 

@@ -20,7 +20,7 @@ Report report_of(SimNode& node) {
   return report;
 }
 
-ShardReport shard_of(SimNode& node) { return report_of(node).shards.at(0); }
+ShardReport only_shard_of(SimNode& node) { return report_of(node).shards.at(0); }
 
 Duration mean(const TimeHistogram& times) { return Duration(times.sum / times.count()); }
 
@@ -101,15 +101,15 @@ TEST(Metrics, AWritesStagesShowWhichDiskIsSlow) {
       node.disk.min_latency = node.disk.max_latency = slow ? 3ms : 100us;
     }
     s.run_for(1s);
-    const ReplicaMetrics before = shard_of(s.a()).metrics;
-    const TimeHistogram appends_before = shard_of(s.b()).metrics.append_durable;
+    const ReplicaMetrics before = only_shard_of(s.a()).metrics;
+    const TimeHistogram appends_before = only_shard_of(s.b()).metrics.append_durable;
     for (int i = 0; i < 10; ++i) {
       ASSERT_TRUE(s.put("k", "v").ok());
       s.run_for(50ms);
     }
-    const ReplicaMetrics after = shard_of(s.a()).metrics;
+    const ReplicaMetrics after = only_shard_of(s.a()).metrics;
     const TimeHistogram replied = after.write_replied - before.write_replied;
-    const TimeHistogram appends = shard_of(s.b()).metrics.append_durable - appends_before;
+    const TimeHistogram appends = only_shard_of(s.b()).metrics.append_durable - appends_before;
     EXPECT_EQ(replied.count(), 10);
     EXPECT_EQ(appends.count(), 10);
     const auto is_slow = [](const TimeHistogram& times) { return mean(times) >= 3ms; };
@@ -128,7 +128,7 @@ TEST(Metrics, OperationsAreCountedWhereTheyAreDone) {
   for (int i = 0; i < 7; ++i) ASSERT_TRUE(s.get("key1", from(s.b())).ok());
   s.run_for(100ms);
   for (SimNode& node : s.nodes()) {
-    const ShardReport shard = shard_of(node);
+    const ShardReport shard = only_shard_of(node);
     EXPECT_EQ(shard.own.write_operations, 21);  // with the scenario's own
     EXPECT_EQ(shard.own.read_operations, &node == &s.b() ? 7 : 0);
     EXPECT_EQ(shard.log_batch_entries.sum, shard.own.status.last.value);
@@ -140,15 +140,15 @@ TEST(Metrics, OperationsAreCountedWhereTheyAreDone) {
 
 TEST(Metrics, AnElectionIsCountedOnceAndReadsWithoutAMajorityAreShed) {
   Scenario s;
-  const uint64_t changes = shard_of(s.b()).metrics.leader_changes;
+  const uint64_t changes = only_shard_of(s.b()).metrics.leader_changes;
   s.a().kill();
   ASSERT_TRUE(s.put("k", "v").ok());
-  EXPECT_EQ(shard_of(s.b()).metrics.leader_changes, changes + 1);
-  EXPECT_GE(shard_of(*s.leader()).metrics.campaigns, 1);
+  EXPECT_EQ(only_shard_of(s.b()).metrics.leader_changes, changes + 1);
+  EXPECT_GE(only_shard_of(*s.leader()).metrics.campaigns, 1);
 
   s.c().kill();
   EXPECT_FALSE(s.get("k", from(s.b())).ok());
-  EXPECT_GE(shard_of(s.b()).metrics.reads_shed, 1);
+  EXPECT_GE(only_shard_of(s.b()).metrics.reads_shed, 1);
 }
 
 TEST(Metrics, AFollowerHearsThePulsesOfThoseThatLiveOnlyWhenItAsks) {
@@ -168,7 +168,7 @@ TEST(Metrics, AFollowerHearsThePulsesOfThoseThatLiveOnlyWhenItAsks) {
   const std::vector<HeardPulse> peers = heard();
   ASSERT_EQ(peers.size(), 1);
   EXPECT_EQ(peers[0].pulse.status.role, protocol::Role::kLeader);
-  EXPECT_EQ(peers[0].pulse.write_latency.counts, shard_of(s.a()).metrics.write_replied.counts);
+  EXPECT_EQ(peers[0].pulse.write_latency.counts, only_shard_of(s.a()).metrics.write_replied.counts);
 }
 
 TEST(ReportBox, AReaderGetsOnlyWholeReportsMadeAfterItAsked) {

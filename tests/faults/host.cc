@@ -137,9 +137,7 @@ void Host::ended(int status) {
   node_.reset();
   const std::string log = tests::read_file(log_path_);
   const std::string last_line = log.substr(log.rfind('\n', log.size() - 2) + 1);
-  if (damaged_ && status == kStoppedByItself &&
-      last_line.find("no healthy peer") != std::string::npos)
-    return;
+  if (damaged_ && status == kStoppedByItself && last_line.contains("no healthy peer")) return;
   throw sim::Violation(fmt::format("the node at {} ended with status {}: {}", to_string(address),
                                    status, last_line));
 }

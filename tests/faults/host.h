@@ -8,7 +8,7 @@ namespace ikada::faults {
 
 namespace fs = std::filesystem;
 using tests::Command;
-using tests::operator+;  // NOLINT(misc-unused-using-decls)
+using tests::operator+;
 
 // Runs a program to its end, and returns its output. Throws if it fails.
 std::string run(const Command& command);

@@ -83,7 +83,7 @@ void Operator::make_up_voters() {
 
 bool Operator::attend() {
   if (!running_) return true;
-  if (joining_ != nullptr && running_->errors().find("ikada serve") != std::string::npos) {
+  if (joining_ != nullptr && running_->errors().contains("ikada serve")) {
     std::exchange(joining_, nullptr)->adopt_node();
   }
   const std::optional<int> status = running_->process().wait(0s);

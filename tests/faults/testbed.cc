@@ -16,13 +16,6 @@ Address address_of(size_t port) {
   return {cli::VirtualNetwork::kBaseIp + static_cast<uint32_t>(port) + 1, 7400};
 }
 
-bool is_healthy(const cli::Survey& shard) {
-  return shard.settled() && std::ranges::all_of(shard.membership().members, [&](const Member& one) {
-           const protocol::ReplicaStatus* status = shard.of(one);
-           return status != nullptr && status->condition == protocol::Condition::kHealthy;
-         });
-}
-
 }  // namespace
 
 Testbed::Testbed(Layout chosen, uint64_t seed) : layout(chosen), wire(networks_, seed) {
@@ -97,7 +90,7 @@ void Testbed::await_healthy() {
   tests::await("every member to be healthy", [&] {
     revive();
     survey_ = cluster->survey_all();
-    return std::ranges::all_of(survey_.shards(), is_healthy);
+    return std::ranges::all_of(survey_.shards(), &cli::Survey::healthy);
   });
 }
 

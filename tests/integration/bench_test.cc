@@ -20,7 +20,7 @@ class Bench : public ClusterTest {
   Command command(const Command& arguments) const {
     Command words = built("ikada-bench") + Command{"--config", config(), "--json"} + arguments;
     for (const Command& usual : {Command{"--seconds", "0.2"}, Command{"--keys", "500"}}) {
-      if (std::ranges::count(arguments, usual.front()) == 0) words = words + usual;
+      if (!std::ranges::contains(arguments, usual.front())) words = words + usual;
     }
     return words;
   }

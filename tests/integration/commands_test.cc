@@ -84,9 +84,8 @@ class Dev : public ClusterTest {
  protected:
   Program& start_dev(const Command& flags = {}) {
     Program& dev = dev_.emplace(built("ikada") + Command{"dev", folder_.path()} + flags);
-    await("dev to be ready", [&] {
-      return dev.output().find("IKADA_CONFIG") != std::string::npos || dev.process().wait(0s);
-    });
+    await("dev to be ready",
+          [&] { return dev.output().contains("IKADA_CONFIG") || dev.process().wait(0s); });
     return dev;
   }
 

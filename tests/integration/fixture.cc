@@ -75,7 +75,7 @@ Address ClusterTest::address(NodeId node) const {
 
 Command ClusterTest::ikada_command(const Command& arguments) const {
   Command command = built("ikada") + Command{"--config", config()};
-  if (std::ranges::count(arguments, "--timeout") == 0) {
+  if (!std::ranges::contains(arguments, "--timeout")) {
     command = command + Command{"--timeout", std::to_string(kPatience / 2s)};
   }
   return (network_ ? network_->clients().inside(command) : command) + arguments;
@@ -87,9 +87,8 @@ Ended ClusterTest::ikada(const Command& arguments, const std::string& input) {
 
 Ended ClusterTest::admit(NodeId node, const Command& arguments) {
   Program command(ikada_command(Command{"member"} + arguments + small_node()));
-  await("the new folder", [&] {
-    return command.errors().find("ikada serve") != std::string::npos || command.process().wait(0s);
-  });
+  await("the new folder",
+        [&] { return command.errors().contains("ikada serve") || command.process().wait(0s); });
   start(node);
   return command.finish();
 }
@@ -147,12 +146,10 @@ void ClusterTest::await_healthy() {
     return std::ranges::all_of(all.shards(), &cli::Survey::settled);
   });
   const auto is_healthy = [&](const cli::Survey& shard) {
-    const auto healthy = [&](const Member& member) {
-      const protocol::ReplicaStatus* status = shard.of(member);
-      return status != nullptr && status->condition == protocol::Condition::kHealthy &&
-             status->applied >= before[shard.id()].leader().commit;
+    const auto caught_up = [&](const Member& member) {
+      return shard.of(member)->applied >= before[shard.id()].leader().commit;
     };
-    return shard.settled() && std::ranges::all_of(shard.membership().members, healthy);
+    return shard.healthy() && std::ranges::all_of(shard.membership().members, caught_up);
   };
   await_shards("every member to be healthy", [&](const cli::ClusterSurvey& all) {
     return std::ranges::all_of(all.shards(), is_healthy);

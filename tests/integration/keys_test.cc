@@ -86,8 +86,7 @@ TEST_F(Keys, ABrokenFileLeavesARunningNodeItsKeys) {
   const Program& node = start({1});
   await_healthy();
   write_file(folder({1}) / "keys.toml", "keys = []");
-  await("a warning",
-        [&] { return node.errors().find("one or two peer keys") != std::string::npos; });
+  await("a warning", [&] { return node.errors().contains("one or two peer keys"); });
   EXPECT_THAT(ikada({"put", "k", "v"}), succeeds());
 }
 

@@ -38,7 +38,7 @@ ptrdiff_t shards_led(NodeId node, const std::string& log) {
   std::map<int, uint32_t> leaders;
   std::istringstream lines(log);
   for (std::string line; std::getline(lines, line);) {
-    if (line.find(" leads term ") == std::string::npos) continue;
+    if (!line.contains(" leads term ")) continue;
     const auto after = [&](const std::string& word) {
       return std::stoi(line.substr(line.rfind(word) + word.size()));
     };

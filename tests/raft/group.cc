@@ -92,7 +92,7 @@ void Group::isolate(uint32_t id) { keep_together({id}); }
 
 void Group::keep_together(std::initializer_list<uint32_t> ids) {
   for (uint32_t other = 1; other <= servers_.size(); ++other) {
-    if (std::ranges::count(ids, other) > 0) continue;
+    if (std::ranges::contains(ids, other)) continue;
     for (const uint32_t id : ids) {
       cut(id, other);
       cut(other, id);

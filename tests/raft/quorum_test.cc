@@ -80,7 +80,7 @@ TEST(Quorum, AgreesWithEtcdsTestData) {
     std::ifstream file(entry.path());
     for (std::string line; std::getline(file, line);) {
       // A membership with no voter at all is refused before it can reach a quorum.
-      if (line.starts_with('#') || line.find(" cfg=") == std::string::npos) continue;
+      if (line.starts_with('#') || !line.contains(" cfg=")) continue;
       std::string expected;
       for (std::string next; std::getline(file, next) && !next.empty();) expected = next;
       EXPECT_EQ(evaluate(line), expected) << line;

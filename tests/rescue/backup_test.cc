@@ -55,7 +55,7 @@ Expected<std::string> rows_in(Bytes file) {
       .and_then([&](BackupReader reader) {
         return reader.read([&](ShardId, Bytes rows) { all += rows; });
       })
-      .map([&] { return all; });
+      .transform([&] { return all; });
 }
 
 std::string complaint_about(Bytes file) {

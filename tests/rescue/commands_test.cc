@@ -349,7 +349,7 @@ TEST_F(Rescue, ARecoveryThatWaitedForItsAnswerSparesAClusterMadeMeanwhile) {
       R"(exec "$@" < <(until [[ -e $0 || ! -e ${0%/*} ]]; do sleep 0.01; done; echo yes))", go};
   Program waiting(slow_to_answer + built("ikada") +
                   Command{"recover", old_ / "node1", "--into", folder_.path()});
-  await("the question", [&] { return waiting.errors().find("Type yes") != std::string::npos; });
+  await("the question", [&] { return waiting.errors().contains("Type yes"); });
   ASSERT_THAT(restore({1}), succeeds());
   write_file(go, "");
   EXPECT_THAT(waiting.finish(), exits(2, "never overwritten"));

@@ -114,7 +114,7 @@ class Search {
 // saw is as good as any other such, and the only source of a value that was read came before the
 // read ended.
 void pin_down_unknown_writes(std::vector<RegisterCall>& calls) {
-  if (std::ranges::count(calls, Kind::kAdd, &RegisterCall::kind) > 0) return;
+  if (std::ranges::contains(calls, Kind::kAdd, &RegisterCall::kind)) return;
   for (RegisterCall& write : calls) {
     if (write.kind != Kind::kWrite || !is_unknown(write)) continue;
     uint64_t first_read = RegisterCall::kUnknown;
@@ -123,7 +123,7 @@ void pin_down_unknown_writes(std::vector<RegisterCall>& calls) {
         first_read = std::min(first_read, call.ended);
     }
     if (first_read == RegisterCall::kUnknown) {
-      if (std::ranges::count(calls, write.input, &RegisterCall::expected) == 0)
+      if (!std::ranges::contains(calls, write.input, &RegisterCall::expected))
         write.input = INT64_MIN;
     } else if (std::ranges::count(calls, write.input, &RegisterCall::input) == 1 &&
                first_read > write.began) {

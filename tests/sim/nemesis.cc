@@ -85,7 +85,7 @@ void Nemesis::take_turn() {
 void Nemesis::check_stops() {
   for (const SimNode& node : cluster_.nodes()) {
     const std::string& reason = node.stop_reason();
-    const auto says = [&](Bytes words) { return reason.find(words) != std::string::npos; };
+    const auto says = [&](Bytes words) { return reason.contains(words); };
     const bool excused = node.id() == victim_ && (says("was wiped") || says("no healthy peer"));
     const bool cannot_make_files = node.was_wiped() && (says("no space") || says("No space"));
     if (!reason.empty() && !excused && !cannot_make_files && !says("Input/output error")) {
@@ -390,7 +390,7 @@ void Nemesis::move_replica() {
   }
   later(random_.between(0ms, 20ms), [this, &node] {
     std::vector<Member> target = admin_.members(shard_);
-    if (!node.holds(shard_) || std::ranges::count(target, node.id(), &Member::id) > 0)
+    if (!node.holds(shard_) || std::ranges::contains(target, node.id(), &Member::id))
       return change_membership();
     target.push_back(Operator::as_member(node, Seat::kLearner, shard_));
     admin_.change_membership(target, shard_);

@@ -107,7 +107,7 @@ void SimDisk::start(Operation operation) {
   *operation.io = {.pending = true};
   operation.writes_before = operation.file->writes_;
   operation.due = timeline_.now() + random_.between(min_latency, max_latency);
-  if (std::ranges::count(written_files_, operation.file) == 0)
+  if (!std::ranges::contains(written_files_, operation.file))
     written_files_.push_back(operation.file);
   operations_.push_back(std::move(operation));
 }

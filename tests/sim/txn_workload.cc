@@ -5,7 +5,7 @@
 namespace ikada::sim {
 namespace {
 
-using Kind = Act::Kind;
+using ActKind = Act::Kind;
 using Acts = std::vector<Act>;
 
 constexpr size_t kMaxRuns = 6;
@@ -22,7 +22,7 @@ int64_t number_in(const std::optional<std::string>& value) { return value ? std:
 Act seen_by(const ResultView& result, size_t step, const std::string& key) {
   const auto& found = result.steps.at(step);
   return {
-      Kind::kGet, key, {}, found.found ? std::optional(std::string(found.value)) : std::nullopt};
+      ActKind::kGet, key, {}, found.found ? std::optional(std::string(found.value)) : std::nullopt};
 }
 
 void demand_queued(bool queued) {
@@ -71,9 +71,9 @@ TxnWorkload::Plan TxnWorkload::transfer() {
                             key('a', (from + random_.between(1, kAccounts - 1)) % kAccounts)};
   return [accounts](const Acts& done) -> std::optional<Act> {
     const size_t side = done.size() % 2;
-    if (done.size() < 2) return Act{Kind::kGet, accounts[side]};
+    if (done.size() < 2) return Act{ActKind::kGet, accounts[side]};
     if (done.size() == 4) return {};
-    return Act{Kind::kPut,
+    return Act{ActKind::kPut,
                accounts[side],
                {},
                std::to_string(number_in(done[side].value) + (side == 0 ? -7 : 7))};
@@ -83,36 +83,36 @@ TxnWorkload::Plan TxnWorkload::transfer() {
 TxnWorkload::Plan TxnWorkload::append() {
   return [list = key('l', random_.below(2)),
           item = ++moment_](const Acts& done) -> std::optional<Act> {
-    if (done.empty()) return Act{Kind::kGet, list};
+    if (done.empty()) return Act{ActKind::kGet, list};
     if (done.size() == 2) return {};
-    return Act{Kind::kPut, list, {}, fmt::format("{} {:40}", done[0].value.value_or(""), item)};
+    return Act{ActKind::kPut, list, {}, fmt::format("{} {:40}", done[0].value.value_or(""), item)};
   };
 }
 
 // Reads a range, and writes one key of it according to how many it holds: the shape of a phantom.
 TxnWorkload::Plan TxnWorkload::toggle_within_quota() {
   return [slot = key('q', random_.below(6))](const Acts& done) -> std::optional<Act> {
-    if (done.empty()) return Act{Kind::kScan, "!q", "!r"};
+    if (done.empty()) return Act{ActKind::kScan, "!q", "!r"};
     if (done.size() == 2) return {};
-    return done[0].rows.size() < 3 ? Act{Kind::kPut, slot, {}, "taken"}
-                                   : Act{Kind::kDelete, done[0].rows[0].first};
+    return done[0].rows.size() < 3 ? Act{ActKind::kPut, slot, {}, "taken"}
+                                   : Act{ActKind::kDelete, done[0].rows[0].first};
   };
 }
 
 TxnWorkload::Plan TxnWorkload::audit() {
   return [reverse = random_.chance(0.5)](const Acts& done) -> std::optional<Act> {
     if (done.size() == 2) return {};
-    if (done.empty()) return Act{Kind::kScan, "!a", "!b"};
-    return Act{.kind = Kind::kScan, .key = "!", .end = "\"", .reverse = reverse};
+    if (done.empty()) return Act{ActKind::kScan, "!a", "!b"};
+    return Act{.kind = ActKind::kScan, .key = "!", .end = "\"", .reverse = reverse};
   };
 }
 
 Act TxnWorkload::any_act() {
   const uint64_t slot = random_.below(kSlots);
-  Act act{std::array{Kind::kGet, Kind::kGet, Kind::kScan, Kind::kPut, Kind::kPut, Kind::kPut,
-                     Kind::kDelete, Kind::kDeleteRange}[random_.below(8)],
+  Act act{std::array{ActKind::kGet, ActKind::kGet, ActKind::kScan, ActKind::kPut, ActKind::kPut,
+                     ActKind::kPut, ActKind::kDelete, ActKind::kDeleteRange}[random_.below(8)],
           key('s', slot), key('s', slot + random_.below(12))};
-  if (act.kind == Kind::kPut)
+  if (act.kind == ActKind::kPut)
     act.value = fmt::format("{:{}}", ++moment_, random_.chance(0.9) ? 9 : 5000);
   if (random_.chance(0.5)) act.limit = random_.between(1, 4);
   act.reverse = random_.chance(0.5);
@@ -144,12 +144,12 @@ void TxnWorkload::advance(Run& run) {
 // Returns whether the act is done. If not, the run advances when it is.
 bool TxnWorkload::perform(Run& run, Act& act) {
   protocol::WriteSet& writes = run.draft.writes();
-  if (act.kind == Kind::kScan) {
+  if (act.kind == ActKind::kScan) {
     run.pager.emplace(KeyRange{act.key, act.end}, ScanOptions{act.limit, act.reverse}, &run.draft);
     return scan_on(run), false;
   }
-  if (act.kind == Kind::kDeleteRange) return writes.erase_range(act.key, act.end), true;
-  if (act.kind != Kind::kGet) return writes.set(act.key, act.value), true;
+  if (act.kind == ActKind::kDeleteRange) return writes.erase_range(act.key, act.end), true;
+  if (act.kind != ActKind::kGet) return writes.set(act.key, act.value), true;
   if (const auto own = writes.find(act.key)) return act.value = *own, true;
 
   const auto done = [this, &run, &act](const ResultView& result) {
@@ -197,12 +197,12 @@ void TxnWorkload::conclude(Run& run) {
 // else.
 void TxnWorkload::one_shot() {
   Run& run = begin({});
-  const Act guard{Kind::kGet,
+  const Act guard{ActKind::kGet,
                   key('q', random_.below(6)),
                   {},
                   random_.chance(0.5) ? std::optional("taken") : std::nullopt};
   const std::string account = key('a', random_.below(kAccounts));
-  const Act range{Kind::kDeleteRange, key('s', random_.below(kSlots)),
+  const Act range{ActKind::kDeleteRange, key('s', random_.below(kSlots)),
                   key('s', random_.below(kSlots))};
   (guard.value ? run.txn.if_value(guard.key, *guard.value) : run.txn.if_absent(guard.key));
   run.txn.get(account)
@@ -224,8 +224,10 @@ void TxnWorkload::one_shot() {
     }
     const int64_t sum = result.steps.at(1).sum;
     if (sum != number_in(seen(0, account).value) + 1) throw Violation("an add gave a wrong sum");
-    own.record.acts = {
-        guard, seen(0, account), {Kind::kPut, account, {}, std::to_string(sum)}, seen(2, account)};
+    own.record.acts = {guard,
+                       seen(0, account),
+                       {ActKind::kPut, account, {}, std::to_string(sum)},
+                       seen(2, account)};
   };
   run.id = std::to_string(++moment_);
   commit(run);
@@ -244,7 +246,7 @@ void TxnWorkload::transfer_at_once() {
       const int64_t sum = number_in(before.value) + (side == 0 ? -5 : 5);
       if (result.steps.at(2 * side + 1).sum != sum) throw Violation("an add gave a wrong sum");
       own.record.acts.push_back(before);
-      own.record.acts.push_back({Kind::kPut, accounts[side], {}, std::to_string(sum)});
+      own.record.acts.push_back({ActKind::kPut, accounts[side], {}, std::to_string(sum)});
     }
   };
   run.id = std::to_string(++moment_);
@@ -266,7 +268,7 @@ void TxnWorkload::read_at_once() {
 
 void TxnWorkload::scan_at_once() {
   Run& run = begin({});
-  const Act& asked = run.record.acts.emplace_back(Act{.kind = Kind::kScan,
+  const Act& asked = run.record.acts.emplace_back(Act{.kind = ActKind::kScan,
                                                       .key = "!",
                                                       .end = random_.chance(0.5) ? "!b" : "\"",
                                                       .reverse = random_.chance(0.3)});

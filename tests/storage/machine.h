@@ -5,6 +5,11 @@
 
 namespace ikada::storage {
 
+template <class Kind, class... Ts>
+std::string list_of(const Ts&... items) {
+  return encode(Kind(items)...);
+}
+
 // A log, and the commands that make one.
 struct Script {
   Script& add(const protocol::Command& command) {

@@ -6,11 +6,6 @@ namespace {
 
 using namespace protocol;
 
-template <class Kind, class... Ts>
-std::string list_of(const Ts&... items) {
-  return encode(Kind(items)...);
-}
-
 // A state machine that takes one operation at a time.
 struct Bench {
   OperationResult run(const Operation& operation) {

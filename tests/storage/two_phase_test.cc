@@ -6,11 +6,6 @@ namespace {
 
 using namespace protocol;
 
-template <class Kind, class... Ts>
-std::string list_of(const Ts&... items) {
-  return encode(Kind(items)...);
-}
-
 // One shard, with a session for moves and one for plain writes.
 struct Shard {
   template <class Expected>

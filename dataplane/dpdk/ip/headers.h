@@ -15,15 +15,12 @@ template <std::unsigned_integral T>
 class BigEndian {
  public:
   BigEndian() = default;
-  explicit BigEndian(T value) : bytes_(std::bit_cast<Raw>(swapped(value))) {}
+  explicit BigEndian(T value) : bytes_(std::bit_cast<Raw>(std::byteswap(value))) {}
 
-  T get() const { return swapped(std::bit_cast<T>(bytes_)); }
+  T get() const { return std::byteswap(std::bit_cast<T>(bytes_)); }
 
  private:
   using Raw = std::array<uint8_t, sizeof(T)>;
-
-  static uint16_t swapped(uint16_t value) { return __builtin_bswap16(value); }
-  static uint32_t swapped(uint32_t value) { return __builtin_bswap32(value); }
 
   Raw bytes_;
 };

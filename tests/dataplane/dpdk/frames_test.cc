@@ -10,9 +10,6 @@
 namespace ikada::dpdk {
 namespace {
 
-constexpr Host kSelf = model::host(1);
-constexpr Host kPeer = model::host(2);
-
 std::string incoming(Bytes payload, const model::IpFields& fields = {}) {
   return model::udp(kPeer, 5000, kSelf, 7400, payload, fields);
 }

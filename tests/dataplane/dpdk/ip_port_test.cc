@@ -15,9 +15,7 @@ using testing::ElementsAre;
 using testing::IsEmpty;
 
 constexpr uint16_t kPort = 7400;
-constexpr Host kSelf = model::host(1);
 constexpr Host kSecondSelf{model::host(101).mac, kSelf.ip};
-constexpr Host kPeer = model::host(2);
 constexpr Host kOther = model::host(3);
 constexpr Host kGateway = model::host(254);
 

@@ -19,7 +19,6 @@ namespace {
 
 constexpr Address kNode{model::host(1).ip, 7400};
 constexpr Address kClient{model::host(2).ip, 5000};
-constexpr Duration kGiveUpAfter = 60s;
 
 // How DPDK is joined to an interface of the kernel's, which is always named "client".
 struct Wiring {

@@ -18,7 +18,6 @@ namespace {
 
 constexpr Address kSurvivor{model::host(1).ip, 7400};
 constexpr Address kVictim{model::host(2).ip, 7400};
-constexpr Duration kGiveUpAfter = 60s;
 constexpr int kVictims = 4;
 
 // The parameter is the role of the end that survives.

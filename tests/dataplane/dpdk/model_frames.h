@@ -39,3 +39,11 @@ std::string udp(const Host& from, uint16_t from_port, const Host& to, uint16_t t
                 Bytes payload, const IpFields& fields = {});
 
 }  // namespace ikada::dpdk::model
+
+namespace ikada::dpdk {
+
+// The host under test, and its neighbour.
+constexpr Host kSelf = model::host(1);
+constexpr Host kPeer = model::host(2);
+
+}  // namespace ikada::dpdk

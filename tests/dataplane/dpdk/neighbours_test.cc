@@ -7,7 +7,6 @@
 namespace ikada::dpdk {
 namespace {
 
-constexpr Host kPeer = model::host(2);
 constexpr Instant kStart;
 
 TEST(Neighbours, ASilentHostIsAskedLessAndLessOftenDownToOnceASecond) {

@@ -6,6 +6,8 @@
 
 namespace ikada::dpdk {
 
+constexpr Duration kGiveUpAfter = 60s;
+
 // The port of a host that has one worker.
 inline Expected<std::unique_ptr<Port>> open_port(const Settings& settings, Address local,
                                                  size_t mtu, std::optional<unsigned> core,

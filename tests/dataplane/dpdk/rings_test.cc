@@ -87,8 +87,6 @@ TEST(Numa, PlacedPagesPreferTheNodeOfTheCore) {
   EXPECT_EQ(nodes[0], 1UL << *node);
 }
 
-constexpr Host kSelf = model::host(1);
-constexpr Host kPeer = model::host(2);
 constexpr Address kFirst{kSelf.ip, 7400};
 constexpr Address kSecond{kSelf.ip, 7401};
 constexpr Address kGuest{kSelf.ip, 0xc000};
