@@ -26,11 +26,18 @@ const IMB_MGR& library() {
   return *kManager;
 }
 
+constexpr size_t kScheduleAlignment = 64;
+
+size_t padding_before(const char* room) {
+  return -reinterpret_cast<uintptr_t>(room) % kScheduleAlignment;
+}
+
 class MultiBufferCipher final : public Cipher {
  public:
   explicit MultiBufferCipher(const Secret& key) {
     library_.gcm256_pre(key.bytes.data(), &schedule_);
   }
+  MultiBufferCipher(const MultiBufferCipher&) = delete;
   ~MultiBufferCipher() override { explicit_bzero(&schedule_, sizeof schedule_); }
 
  private:
@@ -53,7 +60,10 @@ class MultiBufferCipher final : public Cipher {
   }
 
   const IMB_MGR& library_ = library();
-  alignas(64) gcm_key_data schedule_{};
+  // Aligned by hand. glibc seldom finds a freed block fit for the next aligned one, so as clients
+  // came and went, the heap would grow by a cipher for each.
+  std::array<char, sizeof(gcm_key_data) + kScheduleAlignment> room_;
+  gcm_key_data& schedule_ = *new (room_.data() + padding_before(room_.data())) gcm_key_data{};
 };
 
 }  // namespace

@@ -1,8 +1,11 @@
 #include "protocol/link/cipher.h"
 
 #include <gtest/gtest.h>
+#include <malloc.h>
+#include <list>
 
 #include "base/limits.h"
+#include "tests/support/sanitized.h"
 #include "tests/support/seeds.h"
 
 namespace ikada::link {
@@ -34,6 +37,20 @@ TEST(Ciphers, SealAlikeAndRefuseAnyFlippedBit) {
       EXPECT_FALSE(cipher->open(nonce, header, sealed, opened.data()));
     }
   }
+}
+
+// As a node's links come and go while their clients' sessions stay.
+TEST(Ciphers, LeaveNoHolesInTheHeap) {
+  if (tests::kSanitized) GTEST_SKIP() << "a sanitizer has its own heap";
+  constexpr size_t kClients = 20'000;
+  std::vector<std::unique_ptr<Cipher>> links(500);
+  std::list<std::string> sessions;
+  const size_t before = mallinfo2().arena;
+  for (size_t client = 0; client < kClients; ++client) {
+    links[client % links.size()] = fast_cipher({});
+    sessions.emplace_back();
+  }
+  EXPECT_LT(mallinfo2().arena - before, kClients * 300);
 }
 
 }  // namespace
