@@ -21,6 +21,10 @@ const PsqlQuery kDatabases{
          "pg_catalog.pg_has_role('pg_read_all_stats', 'USAGE') THEN "
          "pg_catalog.pg_size_pretty(pg_catalog.pg_database_size(d.datname)) ELSE 'No "
          R"(Access' END as "Size")"},
+        // As psql 15.18 and older have it.
+        {"CASE WHEN pg_catalog.has_database_privilege(d.datname, 'CONNECT') THEN "
+         "pg_catalog.pg_size_pretty(pg_catalog.pg_database_size(d.datname)) ELSE 'No "
+         R"(Access' END as "Size")"},
         {R"(t.spcname as "Tablespace")"},
         {R"(pg_catalog.shobj_description(d.oid, 'pg_database') as "Description")"},
     },
