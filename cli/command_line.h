@@ -21,7 +21,13 @@ namespace ikada::cli {
     app.exit(request);
     return false;
   } catch (const CLI::ParseError& error) {
-    refuse(std::string(error.what()) + "; see --help");
+    const auto starts_with_dash = [](std::string_view word) {
+      return word.starts_with('-') && !word.starts_with("--");
+    };
+    const bool dash =
+        error.get_name() == "RequiredError" && std::any_of(argv + 1, argv + argc, starts_with_dash);
+    refuse(std::string(error.what()) +
+           (dash ? "; put -- before a key or value that starts with a dash" : "; see --help"));
   }
 }
 

@@ -1,4 +1,6 @@
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/file.h>
 
 #include <algorithm>
 #include <csignal>
@@ -57,6 +59,15 @@ NodeFolders nodes_in(const NewCluster& cluster) {
                        cluster.folder.string(), counted(folders.size(), "node")));
   }
   return folders;
+}
+
+// It would take the first one's cluster for its own.
+Descriptor lock_against_another_dev(const fs::path& folder) {
+  Descriptor lock(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (flock(lock.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    refuse("another `ikada dev` is running " + folder.string() + " already");
+  }
+  return lock;
 }
 
 // The nodes' processes. None outlives this object.
@@ -140,6 +151,7 @@ void dev(const NewCluster& cluster) {
     notice("Note: the cluster exists already, so each node.toml applies and the flags do not.");
   }
   const NodeFolders folders = nodes_in(cluster);
+  const Descriptor lock = lock_against_another_dev(cluster.folder);
   if (network) {
     for (const auto& [id, folder] : folders) {
       network->add_host(id);

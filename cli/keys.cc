@@ -26,14 +26,17 @@ class Rotation {
 
   void add() {
     if (spare() != keys_.end()) {
-      refuse(fmt::format("two {} keys are valid already; withdraw one first", name_of_role()));
+      refuse(
+          fmt::format("two {} keys are valid already; finish that rotation first", name_of_role()));
     }
+    replace_file({old_key_file(), id_in_use(), NewFile::kOwnerOnly});
     keys_.emplace(std::next(in_use()), role_, link::system_entropy());
     save();
   }
 
   void put_spare_to_use() {
-    std::iter_swap(in_use(), required_spare());
+    const auto other = required_spare();
+    if (!exists(old_key_file()) || old_key_is_in_use()) std::iter_swap(in_use(), other);
     for (const fs::path& path : {admin_file(folder_), client_file(folder_)}) {
       replace_key_in(path, *spare(), *in_use());
     }
@@ -41,8 +44,14 @@ class Rotation {
   }
 
   void withdraw_spare() {
-    keys_.erase(required_spare());
+    const auto other = required_spare();
+    if (old_key_is_in_use()) {
+      refuse(fmt::format("the old {} key is still the one in use; run `ikada key switch` first",
+                         name_of_role()));
+    }
+    keys_.erase(other);
     save();
+    fs::remove(old_key_file());
   }
 
  private:
@@ -54,6 +63,16 @@ class Rotation {
     return std::ranges::find(std::next(in_use()), keys_.end(), role_, &link::Key::role);
   }
 
+  // During a rotation this file has the old key's id, so that no step can end the new key instead.
+  fs::path old_key_file() const { return folder_ / fmt::format("old-{}-key", name_of_role()); }
+  std::string id_in_use() { return fmt::format("{:016x}\n", in_use()->id().value); }
+  bool old_key_is_in_use() { return text_of(old_key_file()) == id_in_use(); }
+
+  static std::string text_of(const fs::path& path) {
+    std::ifstream file(path);
+    return {std::istreambuf_iterator<char>(file), {}};
+  }
+
   Position required_spare() {
     if (spare() == keys_.end()) {
       refuse(fmt::format("there is only one {} key; run `ikada key add` first", name_of_role()));
@@ -63,8 +82,7 @@ class Rotation {
 
   // Leaves the operator's comments and other settings as they are.
   static void replace_key_in(const fs::path& path, const link::Key& old, const link::Key& key) {
-    std::ifstream file(path);
-    std::string text(std::istreambuf_iterator<char>(file), {});
+    std::string text = text_of(path);
     const size_t at = text.find(old.text());
     if (at == std::string::npos) return;
     replace_file({path, text.replace(at, old.text().size(), key.text()), NewFile::kOwnerOnly});

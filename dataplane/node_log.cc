@@ -63,7 +63,7 @@ void NodeLog::Seen::observe(const Tenant& tenant) {
   }
   observe_followers(raft.leading());
   if (std::exchange(membership, raft.membership().index) != raft.membership().index) {
-    spdlog::info("{}members as of entry {}: {}", prefix, membership.value,
+    spdlog::info("{}the members changed at entry {}, and number {}", prefix, membership.value,
                  raft.membership().members.size());
   }
 }

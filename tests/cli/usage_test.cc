@@ -100,6 +100,8 @@ TEST_F(Usage, BadUsageIsRefused) {
   EXPECT_THAT(run_ikada({}), exits(2, "name a command"));
   EXPECT_THAT(run_ikada({"fetch"}), exits(2, "fetch"));
   EXPECT_THAT(run_ikada({"put", "key"}), exits(2, "VALUE is required"));
+  EXPECT_THAT(run_ikada({"put", "-x", "y"}), exits(2, "put -- before"));
+  EXPECT_THAT(run_ikada({"gte", "a"}), exits(2, "no command 'gte'"));
   EXPECT_THAT(run_ikada({"get", "key"}), exits(2, "--config or IKADA_CONFIG"));
   EXPECT_THAT(run_ikada({"get", "key", "--timeout", "nan"}), exits(2, "--timeout must be"));
   EXPECT_THAT(run_ikada({"member", "remove", "0"}), exits(2, "NODE"));

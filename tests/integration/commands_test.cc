@@ -123,6 +123,12 @@ TEST_F(Dev, OutlivesAKilledNodeAndKeepsItsDataForTheNextRun) {
   EXPECT_THAT(ikada({"get", "k"}), prints("v\n"));
 }
 
+TEST_F(Dev, RefusesAFolderThatAnotherIsRunning) {
+  init(1);
+  start_dev();
+  EXPECT_THAT(run_ikada({"dev", folder_.path()}), exits(2, "is running"));
+}
+
 TEST_F(Dev, GivesUpWhenTheClusterCannotForm) {
   init(3);
   const auto squatter = UdpPort::open(address({3}), kDefaultMtu).value();

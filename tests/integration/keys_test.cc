@@ -71,7 +71,9 @@ TEST_F(Keys, RotateUnderARunningClusterAndClient) {
   for (const char* role : {"peer", "admin"}) {
     rotate("add", role);
     EXPECT_THAT(run_ikada({"key", "add", folder_.path(), role}), exits(2, "valid already"));
+    EXPECT_THAT(run_ikada({"key", "withdraw", folder_.path(), role}), exits(2, "key switch"));
     rotate("switch", role);
+    EXPECT_THAT(run_ikada({"key", "switch", folder_.path(), role}), succeeds());
     EXPECT_THAT(with("old.toml", {"status"}), succeeds());
     rotate("withdraw", role);
     EXPECT_THAT(run_ikada({"key", "withdraw", folder_.path(), role}), exits(2, "only one"));
