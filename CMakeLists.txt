@@ -14,7 +14,8 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CXX_FLAGS MATCHES
 endif()
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
-  message(FATAL_ERROR "Ikada needs GCC 16 or later, and ${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_VERSION}.")
+  message(FATAL_ERROR "Ikada needs GCC 16 or later, and ${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_VERSION}. "
+                      "If the build folder is older than your GCC 16, delete its CMakeCache.txt.")
 endif()
 
 set(CMAKE_C_STANDARD 23)
@@ -41,6 +42,8 @@ endif()
 # out of sight of Debian's. Sanitizers need the shared one.
 if(NOT CMAKE_CXX_FLAGS MATCHES sanitize)
   add_link_options(-static-libstdc++ LINKER:--exclude-libs=libstdc++.a)
+  # So is its libgcc_s. The unwinder must be shared, but the arithmetic helpers need not be.
+  string(APPEND CMAKE_CXX_STANDARD_LIBRARIES " -l:libstdc++.a -lgcc")
 endif()
 
 find_package(PkgConfig REQUIRED)

@@ -14,6 +14,13 @@ set_target_properties(ikada_cxx PROPERTIES OUTPUT_NAME ikada++ EXPORT_NAME clien
                                            LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 target_compile_features(ikada_cxx PUBLIC cxx_std_20)
 target_link_libraries(ikada_cxx PRIVATE ikada_client)
+if(NOT CMAKE_CXX_FLAGS MATCHES sanitize)
+  # Exceptions pass between it and its program, so both must use the system's runtime. Only what
+  # that lacks comes from the compiler's.
+  find_file(SYSTEM_LIBSTDCXX libstdc++.so.6 REQUIRED NO_DEFAULT_PATH
+            PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE} /usr/lib64 /usr/lib)
+  target_link_libraries(ikada_cxx PRIVATE ${SYSTEM_LIBSTDCXX})
+endif()
 target_link_options(ikada_cxx PRIVATE LINKER:--version-script=${exports},--no-undefined,--as-needed)
 
 set_target_properties(ikada_c PROPERTIES EXPORT_NAME c)

@@ -9,7 +9,8 @@ make_packages() {
   # pip builds where the sources are, and would reuse what it left there.
   cp -r "$root/client/python" "$work/python"
   rm -rf "$work/python/build"
-  IKADA_LIBRARY=$(realpath "$build/lib/libikada.so") /usr/bin/python3 -m pip wheel --quiet \
+  strip --strip-unneeded -o "$work/libikada.so" "$build/lib/libikada.so"
+  IKADA_LIBRARY=$(realpath "$work/libikada.so") /usr/bin/python3 -m pip wheel --quiet \
     --no-index --no-build-isolation --no-cache-dir --wheel-dir "$1" "$(realpath "$work/python")"
   mv "$work"/*.deb "$1"
   rm -rf "$work"

@@ -8,13 +8,18 @@ PATH=$toolchain/bin:$PATH
 # Whether the version $1 is at least $2.
 at_least() { [[ -n $1 ]] && printf '%s\n' "$2" "$1" | sort --version-sort --check=quiet; }
 
-has_gcc() { at_least "$("${CXX:-c++}" -dumpfullversion 2>/dev/null)" 16; }
+has_gcc() { at_least "$(${CXX:-c++} -dumpfullversion 2>/dev/null)" 16; }
 has_cmake() { at_least "$(cmake --version 2>/dev/null | awk 'NR == 1 { print $3 }')" 4.4; }
 
 check_toolchain_can_be_had() {
-  { has_gcc && has_cmake; } || command -v micromamba >/dev/null ||
-    die "Ikada needs GCC 16 and CMake 4.4. Put them on the PATH as c++ and cmake," \
-      "or put micromamba there, and this script installs them from conda-forge."
+  if has_gcc && has_cmake; then return; fi
+  has_gcc || [[ -z ${CXX-} ]] || die "CXX is $CXX, which is not GCC 16. Unset it."
+  command -v micromamba >/dev/null ||
+    die "Ikada needs GCC 16 and CMake 4.4. Put them on the PATH as c++ and cmake, or put micromamba" \
+      "there (one file, from the mamba project), and this script installs them from conda-forge." \
+      "Under sudo, pass the PATH on: sudo env \"PATH=\$PATH\" $0"
+  [[ $toolchain != *[[:space:]]* ]] ||
+    die "conda-forge's GCC cannot work under $toolchain. Move the checkout to a path without spaces."
 }
 
 # Installs the package $2 into a prefix of its own, named $1.

@@ -33,8 +33,10 @@ build_with_cmake() {
 # shellcheck disable=SC2046 # pkg-config prints words
 build_with_pkg_config() {
   mkdir "$2"
-  cc "$1/counter.c" -o "$2/counter" $(pkg-config --cflags --libs ikada)
+  cc -std=c99 -pedantic-errors "$1/counter.c" -o "$2/counter" $(pkg-config --cflags --libs ikada)
   c++ -std=c++20 "$1/bank_transfer.cc" -o "$2/bank_transfer" $(pkg-config --cflags --libs ikada++)
+  c++ -std=c++20 "$1/exceptions.cc" -o "$2/exceptions" $(pkg-config --cflags --libs ikada++)
+  "$2/exceptions"
 }
 
 # Installs $2 into a new virtual environment at $1.
