@@ -114,7 +114,7 @@ int64_t Setting::integer(int64_t min, int64_t max) const {
 const std::string& Setting::text() const {
   const auto* text = std::get_if<std::string>(&value);
   if (text == nullptr) reject("must be text in quotes");
-  if (text->empty() || text->find('\0') != std::string::npos) {
+  if (text->empty() || text->contains('\0')) {
     reject("must not be empty or hold a zero byte");
   }
   return *text;

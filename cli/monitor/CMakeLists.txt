@@ -20,3 +20,6 @@ add_library(ikada_monitor exposition.cc http_server.cc metrics.cc monitor.cc obs
 target_link_libraries(ikada_monitor PUBLIC ikada_cli ikada_listener ikada_log_pipe
                       PRIVATE absl::strings nlohmann_json::nlohmann_json PkgConfig::microhttpd
                               spdlog::spdlog)
+
+# It is generated, and so not for the linter.
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/assets.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

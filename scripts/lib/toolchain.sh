@@ -33,13 +33,16 @@ install_from_conda_forge() {
 
 install_gcc() {
   install_from_conda_forge gcc gxx_impl_linux-64=16
-  # Or a package would look for its libraries in the builder's folder. Sanitizers need them there.
-  sed -i -E 's/-rpath [^ }]+/%{fsanitize*:&}/' "$toolchain"/gcc/lib/gcc/*/*/specs
+  # It would make every program look for libraries in its folder. Only one that shares its C++
+  # runtime has to, and a package must not.
+  sed -i -E 's/-rpath [^ }]+//' "$toolchain"/gcc/lib/gcc/*/*/specs
   local name
   for name in cc c++; do
-    # shellcheck disable=SC2016 # for the wrapper to expand
-    printf '#!/bin/bash\nexec %q --sysroot=/ "$@"\n' "$toolchain/gcc/bin/x86_64-conda-linux-gnu-$name" \
-      >"$toolchain/bin/$name"
+    cat >"$toolchain/bin/$name" <<WRAPPER
+#!/bin/bash
+[[ " \$* " == *" -static-libstdc++ "* ]] || set -- "\$@" -Wl,-rpath,${toolchain@Q}/gcc/lib
+exec ${toolchain@Q}/gcc/bin/x86_64-conda-linux-gnu-$name --sysroot=/ "\$@"
+WRAPPER
     chmod +x "$toolchain/bin/$name"
   done
 }

@@ -1,3 +1,7 @@
+# Never built: this gives the linter a command for it.
+add_library(consumer_exceptions OBJECT EXCLUDE_FROM_ALL consumer/exceptions.cc)
+target_link_libraries(consumer_exceptions PRIVATE ikada_client)
+
 # No outside program could load a sanitized library.
 if(NOT IKADA_INSTALL OR CMAKE_CXX_FLAGS MATCHES sanitize)
   return()

@@ -170,10 +170,11 @@ TEST_F(Dev, WithMemifServesTheBenchmarkAndTakesBackAKilledNode) {
   ::kill(process_of(2), SIGKILL);
   await("the news", [&] { return Value(dev.errors(), HasSubstr("To start it again")); });
   const std::string news = dev.errors().substr(dev.errors().find("again: ") + 7);
-  const Program again({"sh", "-c", "exec " + news.substr(0, news.find('\n'))});
+  Program again({"sh", "-c", "exec " + news.substr(0, news.find('\n'))});
   const Command unbatched{"--workload=transfer", "--clients=100", "--in-flight=100", "--no-batch"};
   EXPECT_THAT(Program(bench + unbatched).finish(), clean_run);
   await("the replicas to agree", [&] {
+    if (again.process().wait(0s)) throw std::runtime_error("node 2 ended: " + again.errors());
     return Value(Program(among_clients(dev) + ikada_command({"verify"})).finish(), succeeds());
   });
 }
