@@ -16,8 +16,10 @@
 namespace ikada::dpdk {
 namespace {
 
-// How long a memif server gets to finish a handshake.
-constexpr Duration kCallPatience = 2s;
+// Between calls to a memif server that has taken one. A call that is still open gets far longer,
+// since DPDK 22.11 can crash a server whose client hangs up in the middle of a handshake.
+constexpr Duration kCallInterval = 2s;
+constexpr Duration kCallPatience = 2min;
 
 size_t largest_mtu(const rte_eth_dev_info& info) {
   return std::min<size_t>(info.max_mtu, info.max_rx_pktlen - RTE_ETHER_HDR_LEN - RTE_ETHER_CRC_LEN);
@@ -104,8 +106,9 @@ void Ethdev::keep_calling(bool link_up, Instant now) {
   if (link_up) {
     call_again_at_ = now;
   } else if (now >= call_again_at_) {
+    if (started_ && now < call_again_at_ + kCallPatience && is_calling_memif_server(name_)) return;
     stop();
-    if (start()) call_again_at_ = now + kCallPatience;
+    if (start()) call_again_at_ = now + kCallInterval;
   }
 }
 

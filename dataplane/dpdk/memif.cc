@@ -29,6 +29,24 @@ bool is_memif_client(const std::string& device) {
   return is_memif(device) && argument(device, "role") != "server";
 }
 
+// The driver does not tell, but it closes its socket as soon as a call has ended.
+bool is_calling_memif_server(const std::string& device) {
+  const std::string given = argument(device, "socket");
+  const std::string path = given.empty() ? "/run/memif.sock" : given;
+  std::error_code ignored;
+  for (const auto& open : std::filesystem::directory_iterator("/proc/self/fd", ignored)) {
+    sockaddr_un peer{};
+    socklen_t size = sizeof peer;
+    if (getpeername(std::stoi(open.path().filename()), reinterpret_cast<sockaddr*>(&peer), &size) ==
+            0 &&
+        peer.sun_family == AF_UNIX &&
+        std::string_view(peer.sun_path, sizeof peer.sun_path).contains(path)) {
+      return true;
+    }
+  }
+  return false;
+}
+
 void remove_dead_memif_socket(const std::string& device) {
   if (is_memif_client(device) || argument(device, "socket-abstract") != "no") return;
   const std::string path = argument(device, "socket");

@@ -9,6 +9,9 @@ namespace ikada::dpdk {
 bool is_memif(const std::string& device);
 bool is_memif_client(const std::string& device);
 
+// Whether this process has a connection to the client device's server.
+bool is_calling_memif_server(const std::string& device);
+
 // A server that was killed leaves its socket file behind, and the driver would not listen there.
 void remove_dead_memif_socket(const std::string& device);
 

@@ -1,11 +1,14 @@
 #include <gmock/gmock.h>
 #include <rte_alarm.h>
 #include <sched.h>
+#include <sys/socket.h>
+#include <sys/un.h>
 
 #include <filesystem>
 #include <set>
 #include <thread>
 
+#include "base/io/descriptor.h"
 #include "base/limits.h"
 #include "dataplane/dpdk/ethdev.h"
 #include "tests/dataplane/dpdk/model_frames.h"
@@ -59,6 +62,39 @@ class Memif : public testing::TestWithParam<std::string> {
   SteadyClock clock_;
   std::string socket_ = testing::TempDir() + "ikada-memif-" + std::to_string(getpid());
 };
+
+class MemifClient : public Memif {};
+
+TEST_F(MemifClient, DoesNotHangUpOnASlowServerAndCallsAgainWhenThatHangsUp) {
+  in_own_process([&] {
+    struct : Clock {
+      Instant now() const override { return time; }
+      Instant time = Instant::clock::now();
+    } clock;
+    const Descriptor server(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_NONBLOCK, 0));
+    sockaddr_un address{.sun_family = AF_UNIX};
+    socket_.copy(address.sun_path, sizeof address.sun_path - 1);
+    ASSERT_EQ(bind(server.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address), 0);
+    ASSERT_EQ(listen(server.get(), 64), 0);
+    const auto port = open_port(settings("client"), kSurvivor, kDefaultMtu, {}, clock).value();
+    const auto call_after = [&](Duration span) {
+      clock.time += span;
+      std::ignore = port->receive();
+      return Descriptor(accept(server.get(), nullptr, nullptr));
+    };
+
+    Descriptor call = call_after(1s);
+    ASSERT_TRUE(call.valid());
+    for (int tries = 0; tries < 10; ++tries) ASSERT_FALSE(call_after(3s).valid());
+    call = Descriptor();
+    const Instant deadline = clock_.now() + kGiveUpAfter;
+    while (!call.valid() && clock_.now() < deadline) {
+      std::this_thread::sleep_for(100ms);
+      call = call_after(100ms);
+    }
+    EXPECT_TRUE(call.valid());
+  });
+}
 
 TEST_P(Memif, OneEndOutlivesManyOthersThatAreKilledInMidFlow) {
   in_own_process([&] {
