@@ -6,7 +6,6 @@
 
 #include <boost/lockfree/queue.hpp>
 #include <csignal>
-#include <thread>
 
 #include "base/time.h"
 
@@ -86,13 +85,13 @@ LogPipe::LogPipe(const std::string& name, int descriptor)
   std::signal(SIGPIPE, SIG_IGN);
   std::packaged_task<void()> writer([sink = sink_] { sink->write_until_closed(); });
   drained_ = writer.get_future();
-  std::thread(std::move(writer)).detach();
+  writer_ = std::thread(std::move(writer));
   spdlog::set_default_logger(std::make_shared<spdlog::logger>(name, sink_));
 }
 
 LogPipe::~LogPipe() {
   sink_->close();
-  drained_.wait_for(1s);
+  drained_.wait_for(1s) == std::future_status::ready ? writer_.join() : writer_.detach();
 }
 
 uint64_t LogPipe::dropped_lines() const { return sink_->dropped(); }

@@ -6,6 +6,7 @@
 #include <future>
 #include <memory>
 #include <string>
+#include <thread>
 
 namespace ikada::cli {
 
@@ -30,6 +31,7 @@ class LogPipe {
 
   std::shared_ptr<Sink> sink_;  // shared with the thread, which is left behind if it is stuck
   std::future<void> drained_;
+  std::thread writer_;
 };
 
 }  // namespace ikada::cli
